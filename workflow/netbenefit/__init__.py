@@ -1,0 +1,1 @@
+"""From a cohort and the predictions of clinical models to a validation manuscript."""
