@@ -1,0 +1,15 @@
+"""Where the files that ship beside the code are, in a checkout or in an installed wheel."""
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent
+# A wheel holds a copy of the checkout's layout under `shipped` (see pyproject.toml).
+ROOT = PACKAGE / "shipped" if (PACKAGE / "shipped").is_dir() else PACKAGE.parents[1]
+
+SNAKEFILE = ROOT / "Snakefile"
+TEMPLATES = ROOT / "report_templates"
+CONFIG = ROOT / "config"
+EXAMPLES = CONFIG / "examples"
+PROFILES = ROOT / "profiles"
+
+DEFAULT_EXAMPLE = "nodal_burden"
