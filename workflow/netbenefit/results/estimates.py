@@ -1,0 +1,89 @@
+"""estimates.csv: its columns, and looking rows up in it."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import pandas as pd
+
+NAMES = ["population", "model", "comparator", "target", "scenario", "metric"]
+KEY = [*NAMES, "x"]
+COLUMNS = [
+    *KEY,
+    *("estimate", "lower", "upper", "interval", "n", "events", "replicates", "status"),
+    *("prediction_lower", "prediction_upper"),
+]
+TEXT = [*NAMES, "interval", "status"]
+OK = "ok"
+
+
+def six_digits(x: float) -> float:
+    return float(f"{x:.6g}")
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """One row's values. NaN stands for none, and `status` then says why."""
+
+    estimate: float
+    lower: float
+    upper: float
+    interval: str
+    n: float
+    events: float
+    replicates: float
+    status: str
+    prediction_lower: float
+    prediction_upper: float
+
+    @property
+    def has_interval(self) -> bool:
+        return not math.isnan(self.lower)
+
+
+@dataclass(frozen=True)
+class Estimates:
+    table: pd.DataFrame
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        return cls(
+            pd.read_csv(
+                path,
+                dtype={column: str if column in TEXT else float for column in COLUMNS},
+                keep_default_na=False,
+                na_values={column: [""] for column in COLUMNS if column not in TEXT},
+                float_precision="round_trip",
+            )
+        )
+
+    def write(self, path: Path) -> None:
+        self.table.to_csv(path, index=False, lineterminator="\n")
+
+    @cached_property
+    def _positions(self) -> dict[object, list[int]]:
+        return {key: list(rows) for key, rows in self.table.groupby(NAMES).indices.items()}
+
+    def rows(
+        self,
+        metric: str,
+        model: str = "",
+        target: str = "",
+        *,
+        comparator: str = "",
+        scenario: str = "",
+        population: str = "all",
+    ) -> pd.DataFrame:
+        """The statistic's rows, in order of x. Empty if the study has none."""
+        key = (population, model, comparator, target, scenario, metric)
+        return self.table.iloc[self._positions.get(key, [])]
+
+    def get(
+        self, metric: str, model: str = "", target: str = "", x: float | None = None, **key: str
+    ) -> Estimate | None:
+        """One row, by the same key as `rows`. None if the study has no such row."""
+        rows = self.rows(metric, model, target, **key)
+        rows = rows[rows["x"].isna() if x is None else rows["x"] == six_digits(x)]
+        return None if rows.empty else Estimate(*rows.iloc[0, len(KEY) :])
