@@ -1,0 +1,1 @@
+"""From findings, displays and the authors' text to finished documents."""

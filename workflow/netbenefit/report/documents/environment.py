@@ -1,0 +1,63 @@
+"""The Jinja sandbox that our templates, their overrides and the authors' text all run in."""
+
+import inspect
+from collections.abc import Mapping
+
+from jinja2 import DictLoader, StrictUndefined, TemplateRuntimeError, Undefined
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from netbenefit.report.documents.markup import Markdown
+from netbenefit.report.labels import capitalised
+
+_OPEN_MODULES = (
+    "builtins",
+    "jinja2.runtime",
+    "jinja2.environment",
+    "jinja2.utils",
+    "markupsafe",
+    "netbenefit.report",
+    "netbenefit.results.description",
+    "netbenefit.results.summaries",
+    "netbenefit.study",
+)
+
+
+class Sandbox(ImmutableSandboxedEnvironment):
+    """Escapes every value, and keeps templates from objects that can read or write files."""
+
+    def __init__(self, templates: Mapping[str, str], comments: tuple[str, str] = ("{#", "#}")):
+        super().__init__(
+            loader=DictLoader(templates),
+            undefined=StrictUndefined,
+            # With it, macros and `set` blocks count as markup, and are not escaped a second time.
+            autoescape=True,
+            finalize=_as_markdown,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            keep_trailing_newline=True,
+            comment_start_string=comments[0],
+            comment_end_string=comments[1],
+        )
+        self.filters["capitalised"] = capitalised
+
+    def is_safe_attribute(self, obj: object, attr: str, value: object) -> bool:
+        # The class that defines the attribute decides: pydantic lends `parse_file` to the study.
+        owner = next((kind for kind in type(obj).__mro__ if attr in vars(kind)), type(obj))
+        constructor = inspect.ismethod(value) and inspect.isclass(value.__self__)
+        is_open = owner.__module__.startswith(_OPEN_MODULES) or hasattr(
+            owner, "__dataclass_fields__"
+        )
+        return (
+            is_open
+            and not constructor
+            and attr != "write"
+            and super().is_safe_attribute(obj, attr, value)
+        )
+
+
+def _as_markdown(value: object) -> Markdown:
+    if value is None:
+        raise TemplateRuntimeError("this has no value in this study")
+    if callable(value) and not isinstance(value, Undefined):
+        value = value()
+    return Markdown.escape(value)
