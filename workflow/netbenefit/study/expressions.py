@@ -1,0 +1,283 @@
+"""Expressions over whole columns, through simpleeval. Every result is a float: 1 or 0 for a test.
+
+A missing value gives a missing result, unless the rest settles it: true or missing is true.
+"""
+
+import ast
+import operator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial, reduce
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from simpleeval import SimpleEval
+
+from netbenefit.arrays import Bools, Floats
+from netbenefit.errors import UserError
+from netbenefit.study.names import folded, is_number, listed, suggestion
+from netbenefit.study.syntax import columns_of, parse
+
+__all__ = ["Evaluator", "columns_of", "evaluate"]
+
+_NOT_POSITIVE = "takes the logarithm of zero or a negative number"
+_TOO_LARGE = "gives a number too large to hold"
+# Each function or operator, and what has gone wrong where it gives no finite number.
+_FUNCTIONS: dict[str, tuple[Callable[..., Floats], str]] = {
+    **{name: (getattr(np, name), _NOT_POSITIVE) for name in ("log", "log2", "log10", "log1p")},
+    **{name: (getattr(np, name), _TOO_LARGE) for name in ("exp", "abs", "floor")},
+    "ln": (np.log, _NOT_POSITIVE),
+    "sqrt": (np.sqrt, "takes the square root of a negative number"),
+    "pos": (lambda x: np.maximum(x, 0), _TOO_LARGE),
+    "min": (lambda *values: reduce(np.minimum, values), _TOO_LARGE),
+    "max": (lambda *values: reduce(np.maximum, values), _TOO_LARGE),
+}
+_OPERATORS: dict[type[ast.AST], tuple[Callable[..., Floats], str]] = {
+    ast.Add: (np.add, _TOO_LARGE),
+    ast.Sub: (np.subtract, _TOO_LARGE),
+    ast.Mult: (np.multiply, _TOO_LARGE),
+    ast.Div: (np.divide, "divides by zero"),
+    ast.Pow: (np.power, "takes a power that doesn't exist or is too large"),
+    ast.USub: (np.negative, _TOO_LARGE),
+    ast.UAdd: (np.positive, _TOO_LARGE),
+}
+_ORDERS = {ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge}
+
+
+@dataclass(frozen=True)
+class _TextColumn:
+    name: str
+    codes: NDArray[np.intp]
+    """Positions in `values`; -1 where missing."""
+    values: list[str]
+
+    def mapped(self, function: Callable[[str], float]) -> Floats:
+        return np.array([*map(function, self.values), np.nan], dtype=float)[self.codes]
+
+
+_Value = Floats | float | str | _TextColumn
+
+
+def evaluate(text: str, frame: pd.DataFrame) -> "pd.Series[float]":
+    """An expression's value in each row of a frame, whose columns are numbers or text."""
+    return pd.Series(Evaluator(frame)(text), index=frame.index)
+
+
+class Evaluator:
+    """Evaluates expressions on one frame, preparing each column once.
+
+    Comparing a column with a value that it never holds is refused as a misspelling, unless
+    `categories` lists the value for that column, or `whole_cohort` is false.
+    """
+
+    def __init__(
+        self,
+        frame: pd.DataFrame,
+        categories: Mapping[str, Sequence[str]] | None = None,
+        whole_cohort: bool = True,
+    ) -> None:
+        self.compared: dict[str, set[str]] = defaultdict(set)
+        """The folded values that each column has been compared with."""
+        self._frame, self._categories, self._whole_cohort = frame, categories or {}, whole_cohort
+        self._columns: dict[str, Floats | _TextColumn] = {}
+        self._needed: Bools = np.ones(len(frame), dtype=bool)
+        self._simple = SimpleEval(
+            operators={op: partial(self._apply, *how) for op, how in _OPERATORS.items()}
+            | {ast.Not: lambda value: 1 - self._truth(value)},
+            functions={name: partial(self._apply, *how) for name, how in _FUNCTIONS.items()}
+            | {"rcs": self._spline, "missing": self._missing},
+        )
+        # The library's own handlers for these short-circuit, which has no meaning for a column.
+        self._simple.nodes |= {
+            ast.Name: lambda node: self._column(self._expression.columns[node.id]),
+            ast.Compare: self._comparison,
+            ast.BoolOp: self._connective,
+            ast.IfExp: self._choice,
+            **dict.fromkeys([ast.List, ast.Tuple], lambda node: [*map(self._value, node.elts)]),
+        }
+
+    def __call__(self, text: str) -> Floats:
+        self._expression = parse(text)
+        return (
+            np.broadcast_to(self._number(self._value(self._expression.tree)), len(self._frame)) + 0
+        )
+
+    def values_in(self, column: str) -> list[str]:
+        """The distinct values of a column, as text."""
+        values = self._column(column)
+        if isinstance(values, _TextColumn):
+            return values.values
+        return [folded(repr(float(value))) for value in np.unique(values[~np.isnan(values)])]
+
+    def is_text(self, column: str) -> bool:
+        return isinstance(self._column(column), _TextColumn)
+
+    def _refusal(self, fault: str) -> UserError:
+        return UserError(f"`{self._expression.text}` {fault}")
+
+    def _value(self, node: ast.expr, needed: Bools | bool = True) -> Any:
+        """A node's value. Only the rows where it is needed have to be computable."""
+        outer = self._needed
+        self._needed = outer if needed is True else outer & needed
+        try:
+            return self._simple.eval(self._expression.text, previously_parsed=node)
+        finally:
+            self._needed = outer
+
+    def _column(self, name: str) -> Floats | _TextColumn:
+        if name not in self._columns:
+            if name not in self._frame.columns:
+                hint = suggestion(name, map(str, self._frame.columns))
+                raise self._refusal(f"names `{name}`, which is not a column. {hint}")
+            self._columns[name] = _prepared(name, self._frame[name])
+        return self._columns[name]
+
+    def _number(self, value: _Value) -> Floats:
+        if isinstance(value, _TextColumn):
+            words = [text for text in value.values if not is_number(text)]
+            raise self._refusal(
+                f"uses `{value.name}` as a number, but it holds text: {listed(words[:3])}. Compare "
+                f"it with a quoted value, as in == '{words[0]}', or list under `data.missing` the "
+                "codes that mean a missing value."
+            )
+        if isinstance(value, str) and not is_number(value):
+            raise self._refusal(
+                f"has the text '{value}' where a number is needed. Compare a column of numbers "
+                "with a number, and put a column's name between backticks, not quotes."
+            )
+        return np.asarray(float(folded(value)) if isinstance(value, str) else value, dtype=float)
+
+    def _truth(self, value: _Value) -> Floats:
+        number = self._number(value)
+        if np.any((number != 0) & (number != 1) & ~np.isnan(number)):
+            raise self._refusal("uses a number as true or false. Write the comparison in full.")
+        return number
+
+    def _apply(self, function: Callable[..., Floats], fault: str, *values: _Value) -> Floats:
+        numbers = [self._number(value) for value in values]
+        with np.errstate(all="ignore"):
+            result = function(*numbers)
+        finite, missing = np.isfinite(result), _any_missing(numbers)
+        if count := np.count_nonzero(~finite & ~missing & self._needed):
+            raise self._refusal(
+                f"{fault} in {count:,} {'row' if count == 1 else 'rows'}. Correct the data, list "
+                "the value under `data.missing`, or bound it as the model's authors did, with max()."
+            )
+        return np.where(finite & ~missing, result, np.nan)
+
+    def _missing(self, value: _Value) -> Floats:
+        absent = (
+            value.codes < 0 if isinstance(value, _TextColumn) else np.isnan(self._number(value))
+        )
+        return np.asarray(absent, dtype=float)
+
+    def _spline(self, value: _Value, knots: list[float], piece: float) -> Floats:
+        """A nonlinear term of a restricted cubic spline, scaled as in Harrell's `rms`."""
+        knot, before_last, last = knots[int(piece) - 1], knots[-2], knots[-1]
+
+        def term(x: Floats) -> Floats:
+            first, second, third = (np.maximum(x - k, 0) ** 3 for k in (knot, before_last, last))
+            tail = (third * (before_last - knot) - second * (last - knot)) / (last - before_last)
+            return np.asarray((first + tail) / (last - knots[0]) ** 2)
+
+        return self._apply(term, _TOO_LARGE, value)
+
+    def _choice(self, node: ast.IfExp) -> Floats:
+        test = self._truth(self._value(node.test))
+        yes = self._number(self._value(node.body, test == 1))
+        no = self._number(self._value(node.orelse, test == 0))
+        return np.where(test == 1, yes, np.where(test == 0, no, np.nan))
+
+    def _connective(self, node: ast.BoolOp) -> Floats:
+        decisive = float(isinstance(node.op, ast.Or))
+        result = np.asarray(1 - decisive)
+        for part in node.values:
+            truth = self._truth(self._value(part, result != decisive))
+            result = _joined([result, truth], decisive)
+        return result
+
+    def _comparison(self, node: ast.Compare) -> Floats:
+        first = node.ops[0]
+        if isinstance(first, ast.In | ast.NotIn):
+            left = node.left, self._value(node.left)
+            choices = [
+                (n, self._value(n))
+                for n in ast.iter_child_nodes(node.comparators[0])
+                if isinstance(n, ast.expr)
+            ]
+            found = _joined((self._compared(left, ast.Eq(), c) for c in choices), decisive=1)
+            return found if isinstance(first, ast.In) else 1 - found
+        sides = pairwise((side, self._value(side)) for side in [node.left, *node.comparators])
+        tests = (self._compared(a, op, b) for op, (a, b) in zip(node.ops, sides, strict=True))
+        return _joined(tests, decisive=0)
+
+    def _compared(
+        self, left: tuple[ast.expr, _Value], op: ast.cmpop, right: tuple[ast.expr, _Value]
+    ) -> Floats:
+        if isinstance(op, ast.NotEq):
+            return 1 - self._compared(left, ast.Eq(), right)
+        if isinstance(op, ast.Eq):
+            for (node, column), (_, other) in ((left, right), (right, left)):
+                if (
+                    isinstance(node, ast.Name)
+                    and np.ndim(other) == 0
+                    and not isinstance(other, _TextColumn)
+                ):
+                    return self._is_category(self._expression.columns[node.id], column, other)
+            if isinstance(left[1], _TextColumn) and isinstance(right[1], _TextColumn):
+                code = {folded(v): i for i, v in enumerate(left[1].values + right[1].values)}
+                left, right = ((n, c.mapped(lambda v: code[folded(v)])) for n, c in (left, right))
+        numbers = [self._number(left[1]), self._number(right[1])]
+        if any(isinstance(node, ast.BinOp | ast.Call) for node, _ in (left, right)):
+            # So that 100 * (50 - 45.5) / 50 is 9, and on the boundary, as it is on paper.
+            with np.errstate(over="ignore"):
+                numbers = [np.round(number, 10) for number in numbers]
+        compare = _ORDERS.get(type(op), operator.eq)
+        return np.where(_any_missing(numbers), np.nan, compare(*numbers))
+
+    def _is_category(self, name: str, column: _Value, category: Floats | float | str) -> Floats:
+        if isinstance(column, _TextColumn) and isinstance(category, str):
+            wanted = folded(category)
+            result = column.mapped(lambda value: folded(value) == wanted)
+        else:
+            values, number = self._number(column), float(self._number(category))
+            wanted = folded(repr(number))
+            result = np.where(np.isnan(values), np.nan, values == number)
+        self.compared[name].add(wanted)
+        if name in self._categories:
+            known, where = list(self._categories[name]), "is not among its `categories`"
+        elif self._whole_cohort and not np.any(result == 1):
+            known, where = self.values_in(name), "no patient has"
+        else:
+            return result
+        if wanted not in map(folded, known):
+            hint = suggestion(wanted, known)
+            raise self._refusal(f"compares `{name}` with `{wanted}`, which {where}. {hint}")
+        return result
+
+
+def _prepared(name: str, series: "pd.Series[Any]") -> Floats | _TextColumn:
+    if pd.api.types.is_numeric_dtype(series):
+        return series.to_numpy(dtype=float, na_value=np.nan)
+    codes, values = pd.factorize(series)
+    column = _TextColumn(name, codes, [str(value) for value in values])
+    if values.size and all(map(is_number, column.values)):
+        return column.mapped(lambda value: float(folded(value)))
+    return column if values.size else np.full(len(series), np.nan)
+
+
+def _any_missing(numbers: Iterable[Floats]) -> Bools:
+    return np.asarray(reduce(np.logical_or, map(np.isnan, numbers)))
+
+
+def _joined(truths: Iterable[Floats], decisive: float) -> Floats:
+    """`or` where 1 is decisive, and `and` where 0 is."""
+
+    def join(a: Floats, b: Floats) -> Floats:
+        return np.where((a == decisive) | (b == decisive), decisive, a * b)
+
+    return reduce(join, truths)

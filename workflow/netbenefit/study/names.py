@@ -1,0 +1,45 @@
+"""When two spellings mean the same thing, and what a misspelt name was meant to be."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable
+from decimal import Decimal
+
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?")
+_TRUTH = {"true": "1", "false": "0"}
+_LISTED = 12
+
+
+def folded(value: str) -> str:
+    """The form in which values are compared: without case or stray spaces; 1.0 and TRUE as 1."""
+    text = " ".join(unicodedata.normalize("NFC", value).casefold().split())
+    if _NUMBER.fullmatch(text):
+        return f"{Decimal(text).normalize() + 0:f}"
+    return _TRUTH.get(text, text)
+
+
+def is_number(value: str) -> bool:
+    return _NUMBER.fullmatch(folded(value)) is not None
+
+
+def nearest(name: str, valid: Iterable[str], cutoff: float = 0.6) -> str | None:
+    spellings = {option.casefold(): option for option in valid}
+    close = difflib.get_close_matches(name.casefold(), spellings, n=1, cutoff=cutoff)
+    return spellings[close[0]] if close else None
+
+
+def listed(names: Iterable[str], conjunction: str = "and") -> str:
+    """Such as "`a`, `b` and `c`", cut short where there are many."""
+    quoted = [f"`{name}`" for name in names]
+    if len(quoted) > _LISTED + 1:
+        quoted[_LISTED:] = [f"{len(quoted) - _LISTED} more"]
+    return f" {conjunction} ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
+
+
+def suggestion(name: str, valid: Iterable[str]) -> str:
+    """A sentence that names the nearest valid name, or all of them where none is near."""
+    options = list(valid)
+    if close := nearest(name, options):
+        return f"Did you mean `{close}`?"
+    return f"Use {listed(options, 'or')}." if options else "There are none."
