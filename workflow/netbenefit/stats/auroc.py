@@ -1,0 +1,58 @@
+"""The area under the ROC curve, in which ties count one half."""
+
+import numpy as np
+
+from netbenefit.arrays import Bools, Floats, Ints, Weights
+from netbenefit.stats.sums import compiled
+
+
+class Auroc:
+    """Of all patients, or only of those `among`. NaN without both cases and controls."""
+
+    def __init__(self, score: Floats, case: Bools, among: Bools | None = None) -> None:
+        rows = np.arange(len(score)) if among is None else np.flatnonzero(among)
+        rows = rows[np.argsort(case[rows], kind="stable")]
+        self._order = rows[np.argsort(score[rows], kind="stable")]
+        self._case = case[self._order]
+        self._new_score = np.diff(score[self._order], prepend=-np.inf) > 0
+
+    def __call__(self, weights: Weights) -> Floats:
+        return _area(weights, self._order, self._case, self._new_score)
+
+
+def delong_variance(score: Floats, case: Bools) -> float:
+    """Reference: DeLong, DeLong & Clarke-Pearson (1988), doi:10.2307/2531595."""
+    variance = 0.0
+    for own, other in ((score[case], score[~case]), (score[~case], score[case])):
+        other = np.sort(other)
+        below = np.searchsorted(other, own) + np.searchsorted(other, own, side="right")
+        variance += float(np.var(below / (2 * len(other)), ddof=1)) / len(own)
+    return variance
+
+
+def roc_curve(score: Floats, case: Bools, weight: Floats, rates: Floats) -> Floats:
+    """The sensitivity at each false positive rate, along straight lines between the points."""
+    rank = np.unique(-score, return_inverse=True)[1]
+    true, false = (np.append(0, np.cumsum(np.bincount(rank, weight * y))) for y in (case, ~case))
+    return np.asarray(np.interp(rates, false / false[-1], true / true[-1]))
+
+
+@compiled
+def _area(weights: Weights, order: Ints, case: Bools, new_score: Bools) -> Floats:
+    """The order is by score, with controls first among ties."""
+    replicates = weights.shape[1]
+    below, up_to = np.zeros(replicates), np.zeros(replicates)
+    cases, twice_concordant = np.zeros(replicates), np.zeros(replicates)
+    for place in range(len(order)):
+        weight = weights[order[place]]
+        if new_score[place]:
+            for r in range(replicates):
+                below[r] = up_to[r]
+        if case[place]:
+            for r in range(replicates):
+                twice_concordant[r] += weight[r] * (below[r] + up_to[r])
+                cases[r] += weight[r]
+        else:
+            for r in range(replicates):
+                up_to[r] += weight[r]
+    return twice_concordant / (2 * cases * up_to)

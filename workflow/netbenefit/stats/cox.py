@@ -1,0 +1,83 @@
+"""Cox regression with Efron's ties, as a model of the risk at the horizon.
+
+Its intercept is the log of the baseline cumulative hazard there, so that
+cloglog(risk) = intercept + coefficients × predictors + offset.
+"""
+
+import numpy as np
+
+from netbenefit.arrays import Floats
+from netbenefit.stats.follow_up import FollowUp
+from netbenefit.stats.regression import Fit, maximise
+
+
+class _RiskSets:
+    """Sums over Efron's risk set of each event, for patients in order of time."""
+
+    def __init__(self, follow_up: FollowUp) -> None:
+        time = follow_up.time[follow_up.order]
+        self.events = np.flatnonzero(follow_up.event[follow_up.order])
+        _, self._starts, self._tie, self._sizes = np.unique(
+            time[self.events], return_index=True, return_inverse=True, return_counts=True
+        )
+        self._first = self.events[self._starts][self._tie]
+        self._gone = (self.events - self._first) / self._sizes[self._tie]
+        self._events_met = np.searchsorted(time[self.events], time, side="right")
+
+    def _over_ties(self, by_event: Floats) -> Floats:
+        return np.asarray(np.add.reduceat(by_event, self._starts, axis=-1)[..., self._tie])
+
+    def mean_of_ties(self, by_event: Floats) -> Floats:
+        return np.asarray(self._over_ties(by_event) / self._sizes[self._tie])
+
+    def over_patients(self, by_patient: Floats) -> Floats:
+        """For each event, the sum over the patients in its risk set."""
+        onwards = np.cumsum(by_patient[..., ::-1], axis=-1)[..., ::-1]
+        tied = self._over_ties(by_patient[..., self.events])
+        return np.asarray(onwards[..., self._first] - self._gone * tied)
+
+    def over_events(self, by_event: Floats) -> Floats:
+        """For each patient, the sum over the events in whose risk sets they are."""
+        totals = np.insert(np.cumsum(by_event, axis=-1), 0, 0.0, axis=-1)[..., self._events_met]
+        totals[..., self.events] -= self._over_ties(self._gone * by_event)
+        return totals
+
+
+def cox(follow_up: FollowUp, predictors: Floats, offset: Floats) -> Fit | None:
+    if not follow_up.event.any():
+        return None
+    sets, centre = _RiskSets(follow_up), predictors.mean(axis=1)
+    x, offset = (predictors.T - centre).T[:, follow_up.order], offset[follow_up.order]
+
+    def state(slopes: Floats) -> tuple[Floats, Floats, Floats]:
+        """Each patient's relative hazard; each event's step in the baseline, and mean predictor."""
+        hazard = np.exp(slopes @ x + offset)
+        steps = 1 / sets.over_patients(hazard)
+        return hazard, steps, sets.over_patients(x * hazard) * steps
+
+    def objective(slopes: Floats) -> tuple[float, Floats, Floats]:
+        hazard, steps, means = state(slopes)
+        information = (x * (hazard * sets.over_events(steps))) @ x.T - means @ means.T
+        gradient = (x[:, sets.events] - means).sum(axis=1)
+        return float(np.log(hazard[sets.events] * steps).sum()), gradient, information
+
+    found = maximise(objective, np.zeros(len(x))) if len(x) else (np.zeros(0), np.zeros((0, 0)))
+    if found is None:
+        return None
+    slopes, inverse = found
+    hazard, steps, means = state(slopes)
+    baseline = steps.sum()
+    # How the intercept and the slopes each move with the slopes.
+    through = np.vstack([-(means @ steps) / baseline - centre, np.eye(len(x))])
+    covariance = through @ inverse @ through.T
+    covariance[0, 0] += steps @ steps / baseline**2
+
+    def influence() -> Floats:
+        scores = -hazard * (x * sets.over_events(steps) - sets.over_events(means * steps))
+        scores[:, sets.events] += x[:, sets.events] - sets.mean_of_ties(means)
+        moves = through @ inverse @ scores
+        moves[0] -= hazard * sets.over_events(steps**2) / baseline
+        moves[0, sets.events] += sets.mean_of_ties(steps) / baseline
+        return np.asarray(moves[:, np.argsort(follow_up.order)])
+
+    return Fit(np.append(np.log(baseline) - slopes @ centre, slopes), covariance, influence)

@@ -1,0 +1,88 @@
+"""Discrimination between several levels. NaN where a level has no patients."""
+
+from itertools import combinations
+
+import numpy as np
+
+from netbenefit.arrays import Floats, Ints, Weights
+from netbenefit.stats.auroc import Auroc
+from netbenefit.stats.sums import compiled
+
+
+class OrdinalC:
+    """The mean, over pairs of levels, of the C statistic of the expected level.
+
+    Reference: Van Calster et al. (2012), doi:10.1002/bimj.201200026.
+    """
+
+    def __init__(self, probabilities: Floats, level: Ints) -> None:
+        levels = range(probabilities.shape[1])
+        expected = np.round((probabilities * levels).sum(axis=1), 12)
+        self._pairs = [
+            Auroc(expected, level == high, among=(level == low) | (level == high))
+            for low, high in combinations(levels, 2)
+        ]
+
+    def __call__(self, weights: Weights) -> Floats:
+        return np.asarray(np.mean([pair(weights) for pair in self._pairs], axis=0))
+
+
+class Pdi:
+    """In a set of one patient from each level, the chance that a level's own patient has the
+    highest probability of it, averaged over levels. Ties are shared equally.
+
+    Reference: Van Calster et al. (2012), doi:10.1002/sim.5321.
+    """
+
+    def __init__(self, probabilities: Floats, level: Ints) -> None:
+        self._level = level
+        self._sorted = []
+        for column in np.round(probabilities, 12).T:
+            order = np.argsort(column, kind="stable")
+            self._sorted.append((order, np.flatnonzero(np.diff(column[order], append=np.inf)) + 1))
+        nodes, weights = np.polynomial.legendre.leggauss((len(self._sorted) + 1) // 2)
+        self._rule = np.array([(nodes + 1) / 2, weights / 2])
+
+    def __call__(self, weights: Weights) -> Floats:
+        wins = [
+            _wins(weights, self._level, len(self._sorted), own, order, ends, self._rule)
+            for own, (order, ends) in enumerate(self._sorted)
+        ]
+        return np.asarray(np.mean(wins, axis=0))
+
+
+@compiled
+def _wins(
+    weights: Weights, level: Ints, levels: int, own: int, order: Ints, ends: Ints, rule: Floats
+) -> Floats:
+    """Breaking ties by a uniform draw u, a patient wins ∫ Π (below + tied × u) du sets.
+
+    That is a polynomial, which the Gauss–Legendre `rule` integrates exactly.
+    """
+    replicates = weights.shape[1]
+    below, tied = np.zeros((levels, replicates)), np.zeros((levels, replicates))
+    wins, sets, start = np.zeros(replicates), np.empty(replicates), 0
+    for stop in ends:
+        has_own = False
+        for place in range(start, stop):
+            weight, into = weights[order[place]], tied[level[order[place]]]
+            has_own |= level[order[place]] == own
+            for r in range(replicates):
+                into[r] += weight[r]
+        for node in range(rule.shape[1] if has_own else 0):
+            for r in range(replicates):
+                sets[r] = rule[1, node] * tied[own, r]
+            for other in range(levels):
+                if other != own:
+                    for r in range(replicates):
+                        sets[r] *= below[other, r] + tied[other, r] * rule[0, node]
+            for r in range(replicates):
+                wins[r] += sets[r]
+        for other in range(levels):
+            for r in range(replicates):
+                below[other, r] += tied[other, r]
+                tied[other, r] = 0
+        start = stop
+    for other in range(levels):
+        wins /= below[other]
+    return wins

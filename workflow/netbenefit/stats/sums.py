@@ -1,0 +1,59 @@
+"""Weighted sums, and the settings that every compiled loop shares."""
+
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+import numba
+import numpy as np
+
+from netbenefit.arrays import Floats, Ints, Weights
+
+Loop = TypeVar("Loop", bound=Callable[..., object])
+
+
+def compiled(loop: Loop) -> Loop:
+    """Compile a loop that threads can share.
+
+    No fast-math: each replicate's sum must keep its order, whatever runs beside it.
+    """
+    return cast(Loop, numba.njit(cache=True, nogil=True, error_model="numpy")(loop))
+
+
+@compiled
+def binned_weights(weights: Weights, bins: Ints, n_bins: int) -> Floats:
+    """The weight in each bin: bins by replicates."""
+    sums = np.zeros((n_bins, weights.shape[1]))
+    for row in range(len(bins)):
+        into, weight = sums[bins[row]], weights[row]
+        for replicate in range(len(weight)):
+            into[replicate] += weight[replicate]
+    return sums
+
+
+@compiled
+def binned_sums(weights: Weights, bins: Ints, n_bins: int, values: Floats) -> Floats:
+    """The weighted sum of each row of `values` in each bin: bins by values by replicates."""
+    sums = np.zeros((n_bins, len(values), weights.shape[1]))
+    for row in range(len(bins)):
+        weight = weights[row]
+        for column in range(len(values)):
+            into, value = sums[bins[row], column], values[column, row]
+            if value != 0:
+                for replicate in range(len(weight)):
+                    into[replicate] += value * weight[replicate]
+    return sums
+
+
+def ratio(numerator: Floats | float, denominator: Floats | float) -> Floats:
+    """A quotient that is NaN, with no warning, where the denominator is zero."""
+    return np.asarray(numerator / np.where(denominator == 0, np.nan, denominator))
+
+
+def denoised(values: Floats) -> Floats:
+    """Zero for differences that only rounding left, so that equal things compare equal."""
+    return np.where(np.abs(values) < 1e-12, 0.0, values)
+
+
+def sums_from(values: Floats) -> Floats:
+    """Along the first axis, the sum of each entry and all after it."""
+    return np.cumsum(values[::-1], axis=0)[::-1]
