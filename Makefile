@@ -1,0 +1,62 @@
+# Each target builds the environment in .env/ first, if it is missing or out of date.
+
+ENV := .env
+READY := $(ENV)/ready
+CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda)
+PYTHON ?= python3
+EXAMPLE ?= nodal_burden
+
+ifneq ($(CONDA),)
+# conda-forge's Quarto works only in an activated environment.
+RUN := "$(CONDA)" run $(if $(filter conda,$(notdir $(CONDA))),--no-capture-output) -p ./$(ENV)
+CREATE := "$(CONDA)" env create --yes --quiet -p ./$(ENV) -f envs/environment.yaml
+INSTALL := --constraint envs/constraints.txt --editable ".[dev,slurm]"
+else
+RUN := PATH="$$PWD/$(ENV)/bin:$$PATH"
+CREATE := $(PYTHON) -m venv $(ENV)
+# The pins are for Python 3.12, and this may be another.
+INSTALL := --editable ".[dev,slurm,quarto]"
+endif
+
+# Through the environment and unexpanded, so that no character of the path is special.
+unexport CONFIG
+export STUDY := $(value CONFIG)
+
+.PHONY: report test lint bench reference cluster-test pins env
+
+report: $(READY)
+ifeq ($(value CONFIG),)
+	@$(RUN) netbenefit run config/examples/$(EXAMPLE)/study.yaml --output results/$(EXAMPLE)
+else
+	@$(RUN) netbenefit run "$$STUDY" --directory .
+endif
+
+test: $(READY)
+	$(RUN) python -m pytest --numprocesses auto --dist loadfile
+
+lint: $(READY)
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy --strict
+	$(RUN) lint-imports
+
+bench: $(READY)
+	$(RUN) python -m benchmarks.speed
+
+reference: $(READY)
+	$(RUN) python ../shared/check_case.py ../shared/reference/*/
+
+pins: $(READY)
+	{ head -n 1 envs/constraints.txt; $(RUN) python -m pip freeze --exclude-editable | grep ==; } > $(ENV)/pins
+	mv $(ENV)/pins envs/constraints.txt
+
+env: $(READY)
+
+$(ENV)/created: envs/environment.yaml
+	rm -rf $(ENV)
+	$(CREATE)
+	touch $@
+
+$(READY): $(ENV)/created pyproject.toml envs/constraints.txt
+	$(RUN) python -m pip install --quiet $(INSTALL)
+	touch $@
