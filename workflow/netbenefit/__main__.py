@@ -1,0 +1,3 @@
+from netbenefit.cli import app
+
+app(prog_name="netbenefit")

@@ -1,0 +1,106 @@
+"""The `netbenefit` command. Each subcommand imports what it needs, so that all start quickly."""
+
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from netbenefit.errors import UserError
+from netbenefit.pipeline.messages import plainly
+from netbenefit.resources import PROFILES
+
+app = typer.Typer(
+    help="From a cohort and the predictions of clinical models to a validation manuscript.",
+    no_args_is_help=True,
+    add_completion=False,
+    # A traceback with local variables would print patients' rows.
+    pretty_exceptions_enable=False,
+)
+StudyFile = Annotated[Path, typer.Argument(metavar="STUDY", help="The study file.")]
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except (UserError, OSError) as error:
+        typer.echo(plainly(error), err=True)
+        raise typer.Exit(1) from None
+
+
+@app.command()
+def init(
+    directory: Annotated[Path, typer.Argument(metavar="DIR", help="The study's new folder.")],
+    example: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Copy this worked example.")
+    ] = None,
+    data: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draft a study for this cohort.")
+    ] = None,
+) -> None:
+    """Start a study folder. Overwrites nothing."""
+    from netbenefit.scaffold.start import start_study
+
+    with _plain_errors():
+        written = start_study(directory, example, data)
+    typer.echo("\n".join(["Wrote:", *(f"  {path}" for path in written)]))
+    study = shlex.quote(str(directory / "study.yaml"))
+    step = "netbenefit run" if example else "complete the study file, then: netbenefit check"
+    typer.echo(f"\nNext, {step} {study}")
+
+
+@app.command()
+def check(study: StudyFile) -> None:
+    """Read the study, its data and its text, and list every problem, without analysing."""
+    from netbenefit.pipeline.check import check_study
+
+    with _plain_errors():
+        summary, problems = check_study(study)
+        if summary:
+            typer.echo("\n".join([*summary, ""]))
+        if problems:
+            raise UserError(*problems)
+    typer.echo("No problems found.")
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def run(
+    context: typer.Context,
+    study: StudyFile,
+    output: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write here, whatever the study says.")
+    ] = None,
+    slurm: Annotated[bool, typer.Option("--slurm", help="Send the jobs to Slurm.")] = False,
+) -> None:
+    """Build the estimates and documents.
+
+    Further arguments go to Snakemake: `estimates` stops at estimates.csv, and --cores 2 uses two.
+    """
+    from netbenefit.pipeline.launch import launch
+
+    profile = ["--profile", str(PROFILES / "slurm")] if slurm else []
+    with _plain_errors():
+        launch(study, [*context.args, *profile], output)
+
+
+@app.command()
+def verify(
+    output: Annotated[Path, typer.Argument(metavar="OUTPUT", help="A run's output folder.")],
+    rerun: Annotated[
+        Path | None,
+        typer.Option(metavar="STUDY", help="Also recompute everything from this study file."),
+    ] = None,
+) -> None:
+    """Name each file that was changed, removed or added since the run."""
+    from netbenefit.pipeline.verify import against_manifest, against_rerun
+
+    with _plain_errors():
+        problems = against_manifest(output)
+        if rerun:
+            problems += against_rerun(output, rerun)
+        if problems:
+            raise UserError(*problems)
+    typer.echo("Every file matches the manifest" + (", and so does a fresh run." if rerun else "."))

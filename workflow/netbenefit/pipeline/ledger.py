@@ -1,0 +1,123 @@
+"""Changing an output folder without losing any file that we did not write."""
+
+import json
+import os
+import shutil
+import signal
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from netbenefit.pipeline.digests import file_hash
+from netbenefit.pipeline.layout import EDITED, LEDGER, MANIFEST, PRIVATE
+from netbenefit.pipeline.manifest import manifest_if_any
+
+
+class Ledger:
+    """Which contents each public file had when we wrote it."""
+
+    def __init__(self, output: Path) -> None:
+        self.output = output
+        self.manifest = manifest_if_any(output)
+        self.written: dict[str, list[str]] = recorded(output).get("files", {})
+        if not self.written and self.manifest["outputs"]:
+            # A folder that came back from version control or a co-author has no `private`.
+            listed = self.manifest["outputs"] | {MANIFEST: file_hash(output / MANIFEST)}
+            self.written = {name: [sha] for name, sha in listed.items() if _is_public(name)}
+
+    def hash_of(self, name: str) -> str | None:
+        path = self.output / name
+        return file_hash(path) if path.is_file() and not path.is_symlink() else None
+
+    def is_ours(self, name: str) -> bool:
+        return self.hash_of(name) in self.written.get(name, [])
+
+    def replace(
+        self, files: dict[str, Path], obsolete: Collection[str], study_file: str
+    ) -> dict[str, Path]:
+        """Copy the files out and remove the obsolete. Returns where edited files were moved to."""
+        hashes = {name: file_hash(source) for name, source in files.items()}
+        changed = [name for name in files if self.hash_of(name) != hashes[name]]
+        saved: dict[str, Path] = {}
+        drafts = {name: _draft_of(self.output / name) for name in changed}
+        try:
+            # Whatever can fail for lack of space comes before any public file is touched.
+            for name, draft in drafts.items():
+                for parent in Path(name).parents:
+                    if (self.output / parent).is_file():
+                        saved[parent.as_posix()] = self._set_aside(parent.as_posix())
+                draft.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(files[name], draft)
+            # After a kill, each file is in its old version or its new one: both are ours.
+            for name in changed:
+                self.written[name] = [*self.written.get(name, []), hashes[name]]
+            self._save(study_file)
+            with _uninterrupted():
+                for name in [*obsolete, *changed]:
+                    path = self.output / name
+                    if os.path.lexists(path) and not self.is_ours(name):
+                        saved[name] = self._set_aside(name)
+                    if name in drafts:
+                        drafts[name].replace(path)
+                    else:
+                        self._remove(name)
+                self.written |= {name: [sha] for name, sha in hashes.items()}
+                self._save(study_file)
+        finally:
+            for draft in drafts.values():
+                with suppress(OSError):
+                    draft.unlink()
+        return saved
+
+    def _remove(self, name: str) -> None:
+        path = self.output / name
+        path.unlink(missing_ok=True)
+        del self.written[name]
+        with suppress(OSError):
+            path.parent.rmdir()
+
+    def _set_aside(self, name: str) -> Path:
+        path, copy = self.output / name, self.output / EDITED / name
+        last_saved = datetime.fromtimestamp(path.lstat().st_mtime).strftime("%Y-%m-%d-%H%M")
+        numbers = ("" if n == 1 else f"-{n}" for n in count(1))
+        names = (copy.with_stem(f"{copy.stem}-{last_saved}{number}") for number in numbers)
+        free = next(name for name in names if not os.path.lexists(name))
+        free.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(path, free)
+        return free
+
+    def _save(self, study_file: str) -> None:
+        path = self.output / PRIVATE / LEDGER
+        record = {"study": os.path.relpath(study_file, self.output), "files": self.written}
+        _draft_of(path).write_text(json.dumps(record, indent=1), encoding="utf-8")
+        _draft_of(path).replace(path)
+
+
+def recorded(output: Path) -> dict[str, Any]:
+    path = output / PRIVATE / LEDGER
+    record: dict[str, Any] = json.loads(path.read_bytes()) if path.is_file() else {}
+    return record
+
+
+def _is_public(name: str) -> bool:
+    path = Path(name)
+    return not path.is_absolute() and not {"..", EDITED, PRIVATE} & set(path.parts)
+
+
+def _draft_of(path: Path) -> Path:
+    # Beside the file, as a rename is atomic only within one file system.
+    return path.with_name(f".{path.name}.unfinished")
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    before = signal.pthread_sigmask(
+        signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
+    )
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)

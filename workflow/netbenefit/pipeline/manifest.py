@@ -1,0 +1,80 @@
+"""audit/manifest.json: what went in, what came out, and with which software."""
+
+import json
+import os
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from netbenefit.errors import UserError
+from netbenefit.pipeline.layout import MANIFEST
+from netbenefit.pipeline.plan import Plan
+
+FORMAT = 1
+
+
+def manifest_of(
+    plan: Plan, outputs: dict[str, str], files_read: list[dict[str, Any]], quarto: str | None
+) -> dict[str, Any]:
+    """`quarto` is its version, or None where only the estimates were built."""
+    hashes = {"study": {plan.study_file: plan.study_hash}, "data": plan.data}
+    hashes |= {"text": plan.texts} if quarto else {}
+    return {
+        "format": FORMAT,
+        "fingerprint": plan.fingerprint,
+        "versions": plan.versions | ({"quarto": quarto} if quarto else {}),
+        "seed": plan.settings["bootstrap"]["seed"],
+        "inputs": [
+            {"role": role, "path": public_path(os.path.relpath(path, plan.folder)), "sha256": sha}
+            for role, files in hashes.items()
+            for path, sha in files.items()
+        ],
+        "read_as": [file | {"path": public_path(file["path"])} for file in files_read],
+        "outputs": dict(sorted(outputs.items())),
+        "study": _with_public_paths(plan.settings),
+    }
+
+
+def public_path(path: str) -> str:
+    """The path as given if it stays in the study's folder. Folders outside may name a person."""
+    parsed = PureWindowsPath(path)  # knows both separators
+    return parsed.name if parsed.anchor or ".." in parsed.parts else parsed.as_posix()
+
+
+def _with_public_paths(settings: dict[str, Any]) -> dict[str, Any]:
+    def hide(section: dict[str, Any], *keys: str) -> dict[str, Any]:
+        return section | {key: public_path(section[key]) for key in keys if section[key]}
+
+    return settings | {
+        "study": hide(
+            settings["study"], "text", "bibliography", "csl", "word_template", "templates"
+        ),
+        "data": hide(settings["data"], "path", "development"),
+        "models": {name: hide(model, "file") for name, model in settings["models"].items()},
+    }
+
+
+def read_manifest(output: Path) -> dict[str, Any]:
+    path = output / MANIFEST
+    if not path.is_file():
+        raise UserError(f"{output} has no {MANIFEST}, so it is not the output of a finished run.")
+    try:
+        manifest: dict[str, Any] = json.loads(path.read_bytes())
+        if manifest["format"] != FORMAT:
+            raise UserError(
+                f"{path} has format {manifest['format']}, and this version reads format {FORMAT}."
+            )
+        manifest["outputs"] = dict(manifest["outputs"])
+        manifest["versions"] = dict(manifest["versions"])
+        manifest["inputs"] = [
+            {key: entry[key] for key in ("role", "path", "sha256")} for entry in manifest["inputs"]
+        ]
+    except (ValueError, KeyError, TypeError) as error:
+        raise UserError(f"{path} is damaged. Run the study again to rewrite it.") from error
+    return manifest
+
+
+def manifest_if_any(output: Path) -> dict[str, Any]:
+    try:
+        return read_manifest(output)
+    except UserError:
+        return {"outputs": {}, "versions": {}}

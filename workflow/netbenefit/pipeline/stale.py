@@ -1,0 +1,54 @@
+"""OUT-OF-DATE.txt, which stands beside results that no longer match their study."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from netbenefit.pipeline.layout import ESTIMATES, LEDGER, OUT_OF_DATE, PRIVATE
+from netbenefit.pipeline.ledger import recorded
+
+# The file is public, so it never quotes a problem: those can name patients and paths.
+NOT_REBUILT = """\
+The files in this folder are OUT OF DATE. Do not quote or send them.
+
+The study, its data, its text or the software has changed since they were written, and no run
+has finished with that change. Run the study again: this note goes when a run succeeds.
+"""
+ONLY_ESTIMATES = """\
+The documents, figures, tables and audit folder here are OUT OF DATE. Do not quote or send them.
+
+Only estimates.csv and the summaries beside it were rebuilt after the last change. Run the study
+again without the `estimates` target: this note goes when that run succeeds.
+"""
+OUTPUT_KEY = re.compile(r"""(?:^|[{,])\s*["']?output["']?\s*:[ \t]*(.+)""", re.MULTILINE)
+
+
+def mark(output: Path, note: str = NOT_REBUILT) -> bool:
+    """Mark the folder if it holds results, and say whether it does."""
+    if holds_results := (output / ESTIMATES).exists() or (output / PRIVATE / LEDGER).exists():
+        (output / OUT_OF_DATE).write_text(note, encoding="utf-8")
+    return holds_results
+
+
+def outputs_of_broken(study_file: Path, default: Path) -> list[Path]:
+    """Where a study that cannot be loaded has its results: the mistake may be in `output` too."""
+    named = []
+    with suppress(OSError), study_file.open(encoding="utf-8-sig", errors="replace") as file:
+        for value in OUTPUT_KEY.findall(file.read(1_000_000)):
+            quoted = re.match(r"""(["'])(.*?)\1""", value)
+            plain = re.split(r"\s#|\s*}\s*$|,\s*\S+:", value)[0].strip()
+            named.append(study_file.parent / (quoted[2] if quoted else plain))
+    nearby = [
+        ledger.parents[1]
+        for folder in {study_file.parent, default.parents[1]}
+        for depth in ("*", "*/*")
+        for ledger in folder.glob(f"{depth}/{PRIVATE}/{LEDGER}")
+    ]
+    found = []
+    for output in dict.fromkeys(path.resolve() for path in [*named, default, *nearby]):
+        with suppress(OSError):
+            source = recorded(output).get("study")
+            expected = output in [path.resolve() for path in named or [default]]
+            if expected or (source and (output / source).resolve() == study_file.resolve()):
+                found.append(output)
+    return found

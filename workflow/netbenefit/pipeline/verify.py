@@ -1,0 +1,85 @@
+"""`netbenefit verify`: an output folder against its manifest, and against a fresh run."""
+
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from netbenefit.pipeline.digests import file_hash
+from netbenefit.pipeline.layout import CHANGES, EDITED, ESTIMATES, MANIFEST, OUT_OF_DATE, PRIVATE
+from netbenefit.pipeline.manifest import read_manifest
+from netbenefit.pipeline.messages import counted
+
+
+def against_manifest(output: Path) -> list[str]:
+    """Each changed, missing or added file."""
+    listed = read_manifest(output)["outputs"]
+    tops = [path for path in output.iterdir() if path.name not in (EDITED, PRIVATE, OUT_OF_DATE)]
+    files = [path for top in tops for path in [top, *top.rglob("*")] if path.is_file()]
+    found = {path.relative_to(output).as_posix(): file_hash(path) for path in files}
+    problems = _differences(
+        listed, {n: h for n, h in found.items() if n not in (MANIFEST, CHANGES)}
+    )
+    if (output / OUT_OF_DATE).exists():
+        problems.append(f"out of date: the folder holds {OUT_OF_DATE}")
+    return problems
+
+
+def against_rerun(output: Path, study_file: Path) -> list[str]:
+    """Each input and output that differs when the study is run from nothing, elsewhere."""
+    from netbenefit.pipeline.launch import launch
+
+    published = read_manifest(output)
+    target = "all" if "quarto" in published["versions"] else "estimates"
+    with tempfile.TemporaryDirectory(prefix="netbenefit-verify-") as scratch:
+        fresh = Path(scratch)
+        launch(study_file, [target], fresh)
+        rerun = read_manifest(fresh)
+        problems = [f"input {line}" for line in _differences(_inputs(published), _inputs(rerun))]
+        outputs = _differences(published["outputs"], rerun["outputs"])
+        problems += [f"on rerunning, {line}" for line in outputs]
+        if f"changed: {ESTIMATES}" in outputs and (output / ESTIMATES).is_file():
+            problems.append(_size_of_difference(output / ESTIMATES, fresh / ESTIMATES))
+    if outputs:
+        problems += [
+            f"{name} was version {version}, and is {rerun['versions'].get(name)} here"
+            for name, version in published["versions"].items()
+            if version != rerun["versions"].get(name)
+        ]
+    return problems
+
+
+def _inputs(manifest: dict[str, Any]) -> dict[str, str]:
+    """Files from outside the study's folder go by name alone, so two can share one."""
+    hashes: dict[str, str] = {}
+    for entry in manifest["inputs"]:
+        hashes[entry["path"]] = hashes.get(entry["path"], "") + entry["sha256"]
+    return hashes
+
+
+def _differences(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
+    return [
+        f"{'missing' if name not in after else 'changed' if name in before else 'added'}: {name}"
+        for name in sorted({*before, *after})
+        if before.get(name) != after.get(name)
+    ]
+
+
+def _size_of_difference(published: Path, fresh: Path) -> str:
+    """Tells another result from another processor's last digit."""
+    from netbenefit.results.estimates import KEY, Estimates
+
+    values = ["estimate", "lower", "upper"]
+    try:
+        before, after = (Estimates.read(path).table for path in (published, fresh))
+        both = before.merge(after, on=KEY, suffixes=("", "_again"))
+        again = both[[f"{name}_again" for name in values]].set_axis(values, axis=1)
+    except (ValueError, KeyError):
+        return f"{ESTIMATES} is no longer a table of estimates"
+    largest = (both[values] - again).abs().fillna(0).to_numpy().max(initial=0)
+    lacking = (both[values].isna() != again.isna()).any(axis=1).sum()
+    unmatched = len(before) + len(after) - 2 * len(both) + int(lacking)
+    return (
+        f"the largest difference in an estimate or its limits is {largest:.2g}, and "
+        f"{counted(unmatched, 'row')} had a value in only one of the runs"
+    )
