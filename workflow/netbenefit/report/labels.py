@@ -1,11 +1,28 @@
 """What the documents call things. All plain text: whoever sets it in markup escapes it."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
+from netbenefit.report import numbers
 from netbenefit.study import Study
-from netbenefit.study.strategies import BEST_DEFAULT, TREAT_ALL, TREAT_NONE, strategies_of
+from netbenefit.study.strategies import (
+    BEST_DEFAULT,
+    TREAT_ALL,
+    TREAT_NONE,
+    Strategy,
+    strategies_of,
+)
 
 _DEFAULTS = {TREAT_ALL: "Treat all", TREAT_NONE: "Treat none", BEST_DEFAULT: "Best default"}
+_DEFAULTS_IN_TEXT = {
+    TREAT_ALL: "treating all",
+    TREAT_NONE: "treating none",
+    BEST_DEFAULT: "the best default",
+}
+_KINDS = {"test": "test", "class": "rule", "score": "score"}
+_NOUN = re.compile(r"\b(model|rule|score|test|index|equation|nomogram|calculator|alert)\b", re.I)
 _UPDATES = {"intercept": "new intercept", "slope": "new intercept and slope"}
 
 
@@ -18,23 +35,58 @@ def capitalised(text: str) -> str:
     return text[0].upper() + text[1:] if text and text.split(" ")[0].islower() else text
 
 
+def listed(items: Iterable[str], conjunction: str = "and") -> str:
+    """ "a, b and c", with a last comma or semicolons where the items would run together."""
+    *first, last = items
+    if not first:
+        return last
+    if len(first) > 1 and any(", " in item for item in [*first, last]):
+        return f"{'; '.join(first)}; {conjunction} {last}"
+    comma = "," if any(" and " in item or ", " in item for item in [*first, last]) else ""
+    return f"{', '.join(first)}{comma} {conjunction} {last}"
+
+
 @dataclass(frozen=True)
 class Labels:
     study: Study
 
+    @cached_property
+    def _strategies(self) -> dict[str, Strategy]:
+        return {strategy.name: strategy for strategy in strategies_of(self.study)}
+
     def strategy(self, name: str) -> str:
+        """As in a table or a legend."""
         if name in _DEFAULTS:
             return _DEFAULTS[name]
-        strategy = next(s for s in strategies_of(self.study) if s.name == name)
-        model = self.study.models[strategy.model]
-        label = model.label or capitalised(in_words(strategy.model))
+        strategy = self._strategies[name]
+        label = capitalised(self.study.models[strategy.model].label or in_words(strategy.model))
         if strategy.update:
             return f"{label}, {_UPDATES[strategy.update]}"
-        if strategy.cutoff is None:
-            return label
-        sign = "≤" if model.higher_is == "better" else "≥"
-        cutoff = f"{strategy.cutoff:g}" if model.kind == "score" else f"{100 * strategy.cutoff:g}%"
-        return f"{label} {sign} {cutoff}"
+        return label if strategy.cutoff is None else f"{label} {self.cutoff(name)}"
+
+    def in_text(self, name: str) -> str:
+        """A strategy as in the middle of a sentence: "the Full model", "treating all"."""
+        if name in _DEFAULTS:
+            return _DEFAULTS_IN_TEXT[name]
+        strategy = self._strategies[name]
+        model = self.study.models[strategy.model]
+        text = model.label or in_words(strategy.model)
+        noun = _NOUN.search(text)
+        if not noun and not model.label:
+            text = f"the {text} {_KINDS.get(model.kind, 'model')}"
+        elif noun and (noun.start() or noun[0] == text) and not text.lower().startswith("the "):
+            text = f"the {text}"
+        if strategy.update:
+            return f"{text} with a {_UPDATES[strategy.update]}"
+        return text if strategy.cutoff is None else f"{text} at {self.cutoff(name)}"
+
+    def cutoff(self, name: str) -> str:
+        """Such as "≥ 10%", for a strategy that is a model at one of its cutoffs."""
+        strategy = self._strategies[name]
+        model = self.study.models[strategy.model]
+        write = numbers.exact if model.kind == "score" else numbers.threshold
+        assert strategy.cutoff is not None
+        return f"{'≤' if model.higher_is == 'better' else '≥'} {write(strategy.cutoff)}"
 
     def outcome(self) -> str:
         outcome = self.study.outcome
@@ -53,6 +105,57 @@ class Labels:
         sides = [side for side in (decision.positive, decision.against) if side]
         return " versus ".join(" or ".join(map(self.level, side)) for side in sides)
 
+    def event(self, target: str) -> str:
+        """A target as in the middle of a sentence, with the horizon if there is one."""
+        decision = self.study.decisions.get(target)
+        if not self.study.outcome.has_levels:
+            return self.outcome() + self.within()
+        if decision and decision.label:
+            return decision.label
+        return f"the outcome “{self.target(target)}”"
+
+    def within(self) -> str:
+        """Such as " within 5 years"; empty without a horizon, or if the outcome's label has it."""
+        horizon = self.horizon()
+        return f" within {horizon}" if horizon and horizon not in self.outcome() else ""
+
+    def _shares_its_event(self, name: str) -> bool:
+        events = [self.event(other) for other in self.study.decisions]
+        return events.count(self.event(name)) > 1
+
+    def decision(self, name: str) -> str:
+        """A heading that tells a decision from the others."""
+        decision = self.study.decisions[name]
+        if self._shares_its_event(name):
+            return capitalised(decision.label or decision.action or in_words(name))
+        return capitalised(self.target(name)) + self.within()
+
+    def about(self, name: str) -> str:
+        """A decision as in the middle of a sentence, after "for"."""
+        decision = self.study.decisions[name]
+        if not self._shares_its_event(name):
+            return self.event(name)
+        if decision.action:
+            return f"the decision to {decision.action}"
+        return f"the decision “{decision.label or in_words(name)}”"
+
+    def status(self, key: str) -> str:
+        """A key of `Flow.by_outcome`, as a heading."""
+        if self.study.outcome.has_levels:
+            return capitalised(self.level(key))
+        return {
+            "event": "Event",
+            "no_event": "No event",
+            "competing": "Competing event",
+            "censored": "Censored",
+            "event_free": "Event-free",
+        }[key]
+
+    @property
+    def unit(self) -> str:
+        """What one analysed row is. A cluster may be one patient with several rows."""
+        return "observation" if self.study.data.cluster else "patient"
+
     def scenario(self, name: str) -> str:
         return capitalised(in_words(name))
 
@@ -64,4 +167,4 @@ class Labels:
         horizon, unit = self.study.outcome.horizon, self.study.outcome.unit
         if horizon is None or unit is None:
             return ""
-        return f"{horizon:g} {unit.removesuffix('s') if horizon == 1 else unit}"
+        return f"{numbers.exact(horizon)} {unit.removesuffix('s') if horizon == 1 else unit}"

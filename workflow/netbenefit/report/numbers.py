@@ -147,20 +147,29 @@ def odds(value: float) -> str:
     return f"1:{ratio}" if value <= 0.5 else f"{ratio}:1"
 
 
+def counted(value: float, noun: str, plural: str = "") -> str:
+    """Such as "1 patient" and "1,204 patients"."""
+    text = count(value)
+    return f"{text} {noun if text == '1' else plural or noun + 's'}"
+
+
+def count_and_share(part: float, whole: float) -> str:
+    return f"{count(part)} ({percent(part / whole)})" if whole else count(part)
+
+
 def per_thousand(value: float) -> str:
     """A rate per patient, as a number per 1,000 patients: whole, or with a decimal under 10."""
     return significant(1000 * value, most_decimals=1)
 
 
 def _decimals(metric: Metric, values: tuple[float, ...], difference: bool) -> int:
-    """The metric's decimals, or more where a difference would otherwise vanish."""
-    decimals = metric.decimals
-    size = abs(values[0])
-    while difference and size > _NOISE and _rounded(size, decimals) == 0:
-        if decimals == metric.decimals + _MOST_EXTRA_DECIMALS:
-            break
-        decimals += 1
-    return decimals
+    """The metric's decimals, or more where a difference or one of its limits would vanish."""
+    sizes = [abs(value) for value in values if difference and _NOISE < abs(value) < 1]
+    most = metric.decimals + _MOST_EXTRA_DECIMALS
+    for decimals in range(metric.decimals, most):
+        if all(_rounded(size, decimals) != 0 for size in sizes):
+            return decimals
+    return most
 
 
 def written(metric: str, *values: float, difference: bool = False) -> list[str]:
@@ -185,6 +194,11 @@ def interval_name(level: float) -> str:
     return f"{threshold(level)} CI"
 
 
+def why_missing(row: Estimate) -> str:
+    """Why a row lacks its estimate or its interval. Empty if it lacks nothing."""
+    return "" if row.status == OK else row.status.removeprefix("no interval: ")
+
+
 def estimate(
     metric: str,
     row: Estimate | None,
@@ -202,12 +216,12 @@ def estimate(
     Without `reason`, nothing says why an estimate or an interval is missing.
     """
     if row is None or math.isnan(row.estimate):
-        why = row.status if reason and row and row.status != OK else ""
+        why = why_missing(row) if reason and row else ""
         return f"{NOT_ESTIMABLE} ({why})" if why else NOT_ESTIMABLE
     value, lower, upper = written(metric, row.estimate, row.lower, row.upper, difference=difference)
     value += _unit(metric, difference and unit)
     if interval and row.has_interval:
         return f"{value} ({f'{interval_name(level)} ' if level else ''}{lower} to {upper})"
     if interval and reason and row.status != OK:
-        return f"{value} (no interval: {row.status.removeprefix('no interval: ')})"
+        return f"{value} (no interval: {why_missing(row)})"
     return value

@@ -1,0 +1,1 @@
+"""Every table of the manuscript and its supplement, as plain text."""

@@ -1,0 +1,154 @@
+"""The weighted areas, the integrated measure, and what the importance weights do to it."""
+
+from netbenefit.report import numbers
+from netbenefit.report.displays import Table
+from netbenefit.report.findings import Findings
+from netbenefit.report.labels import capitalised
+from netbenefit.report.tables import notes
+from netbenefit.report.tables.layout import (
+    BLANK,
+    Cell,
+    Row,
+    block,
+    by_decision,
+    cell,
+    decision_heading,
+    intervals_note,
+    laid_out,
+    subject,
+)
+from netbenefit.report.wording import distribution_in_words, importance_ratio
+from netbenefit.study.strategies import BEST_DEFAULT, TREAT_ALL
+
+_AREA = "A weighted area is net benefit averaged over a scenario’s distribution of thresholds."
+
+
+def _strategies(findings: Findings) -> list[str]:
+    return [*findings.treating, TREAT_ALL, BEST_DEFAULT]
+
+
+def _by_scenario(findings: Findings) -> list[Table]:
+    get, labels, study = findings.estimates.get, findings.labels, findings.study
+
+    def rows_of(target: str) -> list[Row]:
+        metric = "wauc_snb" if target else "iwauc_snb"
+        return [
+            [
+                labels.strategy(strategy),
+                *(
+                    cell(metric, get(metric, strategy, target, scenario=scenario))
+                    for scenario in study.all_scenarios
+                ),
+            ]
+            for strategy in _strategies(findings)
+        ]
+
+    rows = by_decision(findings, rows_of)
+    if study.importance:
+        rows += block(f"Integrated over decisions ({importance_ratio(study)})", rows_of(""))
+    return laid_out(
+        "areas",
+        "manuscript",
+        "Standardized weighted areas under the net benefit curve, by scenario, "
+        + subject(findings),
+        ["Strategy", *(f"{labels.scenario(name)} scenario, %" for name in study.all_scenarios)],
+        rows,
+        [
+            *(intervals_note(findings), _AREA, notes.STANDARDIZED, "Treating none scores 0."),
+            "The integrated area is the mean over decisions, weighted by their importance in the "
+            "order shown." * bool(study.importance),
+            notes.BEST_DEFAULT,
+            *notes.on_net_benefit(findings),
+        ],
+        across=4,
+    )
+
+
+def _by_measure(findings: Findings, name: str) -> list[Table]:
+    get, labels = findings.estimates.get, findings.labels
+
+    def cells(strategy: str, decision: str, scenario: str) -> list[Cell]:
+        gain = get("wauc_nb", strategy, decision, scenario=scenario, comparator=BEST_DEFAULT)
+        return [
+            *(
+                cell(metric, get(metric, strategy, decision, scenario=scenario))
+                for metric in ("wauc_nb", "wauc_snb")
+            ),
+            cell("wauc_nb", gain if strategy in findings.treating else None, difference=True),
+            cell("auc_nb", get("auc_nb", strategy, decision) if scenario == "uniform" else None),
+        ]
+
+    rows: list[Row] = []
+    for decision in findings.study.decisions:
+        for scenario, distributions in findings.study.all_scenarios.items():
+            shape = distribution_in_words(distributions[decision])
+            detail = shape if scenario == "uniform" else f"{labels.scenario(scenario)}: {shape}"
+            rows += block(
+                capitalised(decision_heading(findings, decision, detail)),
+                [[labels.strategy(s), *cells(s, decision, scenario)] for s in _strategies(findings)],
+            )
+    return laid_out(
+        name,
+        "supplement",
+        f"Areas under the net benefit curve, and the gain over the best default, {subject(findings)}",
+        ["Strategy", "Weighted area", "Standardized, %", "Gain over best default", "Plain area"],
+        rows,
+        [
+            *(intervals_note(findings), _AREA, notes.STANDARDIZED, notes.BEST_DEFAULT),
+            "The plain area is the uniform weighted area times the width of the range.",
+            *notes.on_net_benefit(findings),
+        ],
+    )
+
+
+def area_tables(findings: Findings) -> list[Table]:
+    if len(findings.study.decisions) == 1:
+        return _by_measure(findings, "areas")
+    return _by_scenario(findings) + _by_measure(findings, "area-gains")
+
+
+def importance_tables(findings: Findings) -> list[Table]:
+    get, labels, study = findings.estimates.get, findings.labels, findings.study
+    if not study.importance:
+        return []
+
+    def leads(strategy: str, scenario: str) -> str:
+        start, end = (get(m, strategy, scenario=scenario) for m in ("leads_from", "leads_to"))
+        if start and end:
+            return " to ".join(numbers.written("leads_from", start.estimate, end.estimate))
+        return "never" if len(study.decisions) == 2 else BLANK
+
+    rows: list[Row] = []
+    for scenario in study.all_scenarios:
+        rows += block(
+            f"{labels.scenario(scenario)} scenario",
+            [
+                [
+                    labels.strategy(strategy),
+                    cell("iwauc_snb", get("iwauc_snb", strategy, scenario=scenario)),
+                    cell("p_preferred", get("p_preferred", strategy, scenario=scenario)),
+                    leads(strategy, scenario),
+                ]
+                for strategy in [*findings.treating, BEST_DEFAULT]
+            ],
+        )
+    first = labels.about(next(iter(study.decisions)))
+    return laid_out(
+        "importance",
+        "supplement",
+        f"How the leading strategy depends on the importance of each decision {subject(findings)}",
+        [
+            "Strategy",
+            f"Integrated area, % ({numbers.interval_name(study.bootstrap.level)})",
+            *("Preferred, % of weights", "Leads at weights"),
+        ],
+        rows,
+        [
+            "Preferred is the share of the Dirichlet distribution of importance weights "
+            f"({importance_ratio(study)}) under which the strategy has the highest integrated "
+            "area. It reflects judgement, and leaves out sampling error.",
+            f"The last column gives the weight on {first}." * (len(study.decisions) == 2),
+            notes.BEST_DEFAULT,
+            notes.updated(findings),
+        ],
+    )

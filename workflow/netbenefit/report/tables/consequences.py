@@ -1,0 +1,177 @@
+"""What each strategy does at a threshold."""
+
+from netbenefit.report import numbers
+from netbenefit.report.displays import Table
+from netbenefit.report.findings import Findings
+from netbenefit.report.labels import capitalised, listed
+from netbenefit.report.tables import notes
+from netbenefit.report.tables.layout import (
+    BLANK,
+    Cell,
+    Row,
+    block,
+    cell,
+    decision_heading,
+    intervals_note,
+    laid_out,
+    per_thousand,
+    subject,
+)
+from netbenefit.study import Decision
+from netbenefit.study.strategies import TREAT_ALL, TREAT_NONE
+
+_COUNTS = ("tp", "fp", "fn", "tn")
+_ACCURACY = ("sensitivity", "specificity", "ppv", "npv", "net_benefit", "standardized_net_benefit")
+_MOST_THRESHOLDS = 11
+
+
+def _in_patients(findings: Findings, strategy: str, decision: str, x: float) -> list[Cell]:
+    if findings.study.decisions[decision].against:
+        return [BLANK] * 3
+    found, positive, avoided = (
+        findings.estimates.get(metric, strategy, decision, x)
+        for metric in ("share_found", "share_positive", "interventions_avoided")
+    )
+    untreated = numbers.per_thousand(1 - positive.estimate) if positive else BLANK
+    return [per_thousand(found), untreated, per_thousand(avoided)]
+
+
+def _counts_note(findings: Findings) -> str:
+    if findings.study.outcome.type == "survival":
+        return (
+            f"TP, FP, FN and TN are estimated at {findings.labels.horizon()}, allowing for "
+            "censoring, and rounded."
+        )
+    if findings.study.outcome.prevalence:
+        return "TP, FP, FN and TN are the sample’s own counts, unweighted."
+    if findings.description.flow.imputations:
+        return "TP, FP, FN and TN are means over the imputations, rounded."
+    return ""
+
+
+def consequences_tables(findings: Findings) -> list[Table]:
+    get, labels = findings.estimates.get, findings.labels
+    rows: list[Row] = []
+    for name, decision in findings.study.decisions.items():
+        for x in decision.table_thresholds:
+            at = f"threshold {numbers.threshold(x)} (harm to benefit {numbers.odds(x)})"
+            rows += block(
+                capitalised(decision_heading(findings, name, at)),
+                [
+                    [
+                        labels.strategy(strategy),
+                        *(cell(m, get(m, strategy, name, x), interval=False) for m in _COUNTS),
+                        _net_benefit(findings, strategy, name, x),
+                        *_in_patients(findings, strategy, name, x),
+                    ]
+                    for strategy in [*findings.treating, TREAT_ALL, TREAT_NONE]
+                ],
+            )
+    estimated = "Est. " if findings.study.outcome.type == "survival" else ""
+    in_patients = any(not decision.against for decision in findings.study.decisions.values())
+    return laid_out(
+        "consequences",
+        "manuscript",
+        f"{'Estimated consequences' if estimated else 'Consequences'} of acting on each strategy "
+        f"at chosen thresholds {subject(findings)}",
+        [
+            "Strategy",
+            *(estimated + metric.upper() for metric in _COUNTS),
+            f"Net benefit ({numbers.interval_name(findings.study.bootstrap.level)})",
+            *("Cases found per 1,000", "Left untreated per 1,000", "Net avoided per 1,000"),
+        ],
+        rows,
+        [
+            f"Net benefit is in true positives per {labels.unit}.",
+            "Net avoided is the number of interventions avoided, compared with treating all, after "
+            "a penalty for each case missed." * in_patients,
+            _counts_note(findings),
+            *notes.on_net_benefit(findings),
+        ],
+    )
+
+
+def _net_benefit(findings: Findings, strategy: str, decision: str, x: float) -> Cell:
+    row = findings.estimates.get("net_benefit", strategy, decision, x)
+    return cell("net_benefit", row, interval=strategy != TREAT_NONE)
+
+
+def _round_thresholds(decision: Decision) -> list[float]:
+    """The table's thresholds, with as many round ones in the range as are easily read."""
+    low, high = decision.range
+    for step in (1, 2, 5, 10):
+        inside = [p / 100 for p in range(step, 100, step) if low <= p / 100 <= high]
+        if len(inside) <= _MOST_THRESHOLDS:
+            break
+    return sorted({*inside, *decision.range, *decision.table_thresholds})
+
+
+def threshold_tables(findings: Findings) -> list[Table]:
+    get = findings.estimates.get
+    rows: list[Row] = []
+    for name, decision in findings.study.decisions.items():
+        for strategy in [*findings.treating, TREAT_ALL]:
+            shown = _ACCURACY[-2:] if strategy == TREAT_ALL else _ACCURACY
+            rows += block(
+                decision_heading(findings, name, findings.labels.strategy(strategy)),
+                [
+                    [
+                        numbers.threshold(x),
+                        *(
+                            cell(m, get(m, strategy, name, x)) if m in shown else BLANK
+                            for m in _ACCURACY
+                        ),
+                    ]
+                    for x in _round_thresholds(decision)
+                ],
+            )
+    return laid_out(
+        "thresholds",
+        "supplement",
+        f"Accuracy and net benefit across the range of thresholds {subject(findings)}",
+        [
+            *("Threshold", "Sensitivity, %", "Specificity, %", "PPV, %", "NPV, %"),
+            *("Net benefit", "Standardized net benefit, %"),
+        ],
+        rows,
+        [intervals_note(findings), notes.STANDARDIZED, *notes.on_net_benefit(findings)],
+    )
+
+
+def action_tables(findings: Findings) -> list[Table]:
+    study, labels = findings.study, findings.labels
+    if not findings.summaries.actions:
+        return []
+    decisions = findings.summaries.actions[0].decisions
+    rows: list[Row] = []
+    for table in findings.summaries.actions:
+        skipping = f" ({numbers.count(table.skipping)} skipped a milder action)"
+        rows += block(
+            labels.strategy(table.model) + skipping * (len(decisions) > 1),
+            [
+                [labels.status(level), *(numbers.count_and_share(n, sum(counts)) for n in counts)]
+                for level, counts in zip(study.outcome.levels, table.counts, strict=True)
+            ],
+        )
+    thresholds = listed(
+        f"{numbers.threshold(study.decisions[name].middle)} for {labels.about(name)}"
+        for name in decisions
+    )
+    return laid_out(
+        "actions",
+        "supplement",
+        f"Observed level against the strongest action triggered {subject(findings)}",
+        [
+            *("Observed level", "No action"),
+            *(
+                capitalised(study.decisions[name].action or f"act on {labels.about(name)}")
+                for name in decisions
+            ),
+        ],
+        rows,
+        [
+            f"Values are numbers (percentage of the row), at thresholds of {thresholds}.",
+            "To skip a milder action is to trigger a stronger one without it."
+            * (len(decisions) > 1),
+        ],
+    )

@@ -1,0 +1,130 @@
+"""Paired differences between strategies."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+from netbenefit.report import numbers
+from netbenefit.report.displays import Heading, Table
+from netbenefit.report.findings import Findings
+from netbenefit.report.tables import notes
+from netbenefit.report.tables.layout import (
+    Cell,
+    Row,
+    block,
+    by_decision,
+    cell,
+    decision_heading,
+    intervals_note,
+    laid_out,
+    subject,
+)
+from netbenefit.study.strategies import BEST_DEFAULT, TREAT_ALL
+
+Pair = tuple[str, str]
+
+
+def _between(strategies: Sequence[str]) -> list[Pair]:
+    return [(later, earlier) for earlier, later in combinations(strategies, 2)]
+
+
+def _with_defaults(findings: Findings, *defaults: str) -> list[Pair]:
+    given = findings.as_given
+    return [(name, default) for default in defaults for name in given] + _between(given)
+
+
+def _named(findings: Findings, pair: Pair) -> str:
+    first, second = map(findings.labels.strategy, pair)
+    return f"{first} minus {second.lower() if pair[1] in (TREAT_ALL, BEST_DEFAULT) else second}"
+
+
+def _difference(
+    findings: Findings, metric: str, pair: Pair, target: str, x: float | None = None, **key: str
+) -> Cell:
+    row = findings.estimates.get(metric, pair[0], target, x, comparator=pair[1], **key)
+    return cell(metric, row, difference=True)
+
+
+def _net_benefit(findings: Findings) -> list[Table]:
+    """One column a threshold, so each decision has a table of its own."""
+    tables: list[Table] = []
+    for index, (name, decision) in enumerate(findings.study.decisions.items()):
+        thresholds = decision.table_thresholds
+        heading = decision_heading(findings, name)
+        rows: list[Row] = [Heading(heading)] if heading else []
+        rows += [
+            [
+                _named(findings, pair),
+                *(_difference(findings, "net_benefit", pair, name, x) for x in thresholds),
+            ]
+            for pair in _with_defaults(findings, TREAT_ALL, BEST_DEFAULT)
+        ]
+        which = f", in the decision on {findings.labels.about(name)}" * bool(heading)
+        tables += laid_out(
+            "differences" + f"-decision-{index + 1}" * bool(index),
+            "supplement",
+            f"Paired differences in net benefit {subject(findings)}{which}",
+            ["Comparison", *(f"Threshold {numbers.threshold(x)}" for x in thresholds)],
+            rows,
+            [
+                intervals_note(findings),
+                "A positive difference favours the first strategy.",
+                notes.BEST_DEFAULT,
+                *(notes.sampling(findings), notes.harm(findings)),
+                notes.conditional(findings) * bool(decision.against),
+            ],
+            across=3,
+        )
+    return tables
+
+
+def _areas(findings: Findings) -> list[Table]:
+    scenarios = findings.study.all_scenarios
+
+    def rows_of(target: str) -> list[Row]:
+        metric = "wauc_snb" if target else "iwauc_snb"
+        return [
+            [
+                _named(findings, pair),
+                *(_difference(findings, metric, pair, target, scenario=s) for s in scenarios),
+            ]
+            for pair in _with_defaults(findings, BEST_DEFAULT)
+        ]
+
+    return laid_out(
+        "area-differences",
+        "supplement",
+        "Paired differences in the standardized weighted area under the net benefit curve, in "
+        f"percentage points, {subject(findings)}",
+        ["Comparison", *(f"{findings.labels.scenario(name)} scenario" for name in scenarios)],
+        by_decision(findings, rows_of) + block("Integrated over decisions", rows_of("")),
+        [intervals_note(findings), notes.BEST_DEFAULT, notes.conditional(findings)],
+        across=4,
+    )
+
+
+def _performance(findings: Findings) -> list[Table]:
+    models = findings.giving("risk", "ranking")
+    if len(models) < 3:  # The table of performance has the only pair.
+        return []
+
+    def rows_of(decision: str) -> list[Row]:
+        return [
+            [
+                _named(findings, pair),
+                *(_difference(findings, metric, pair, decision) for metric in ("auroc", "brier")),
+            ]
+            for pair in _between(models)
+        ]
+
+    return laid_out(
+        "performance-differences",
+        "supplement",
+        f"Paired differences in discrimination and overall performance {subject(findings)}",
+        ["Comparison", "AUROC", "Brier score"],
+        by_decision(findings, rows_of),
+        [intervals_note(findings), "A higher AUROC and a lower Brier score are better."],
+    )
+
+
+def difference_tables(findings: Findings) -> list[Table]:
+    return _performance(findings) + _net_benefit(findings) + _areas(findings)

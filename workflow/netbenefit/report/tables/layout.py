@@ -1,0 +1,165 @@
+"""From cells to tables that fit a portrait page, with their footnotes."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from netbenefit.report import numbers
+from netbenefit.report.displays import Heading, Place, Table
+from netbenefit.report.findings import Findings
+from netbenefit.results.estimates import Estimate
+
+BLANK = "—"
+_MARKS = "†‡§¶"
+_ABBREVIATIONS = {
+    "AUROC": "area under the receiver operating characteristic curve",
+    "CI": "confidence interval",
+    "EVPI": "expected value of perfect information",
+    "FN": "false negatives",
+    "FP": "false positives",
+    "NPV": "negative predictive value",
+    "O:E": "observed over expected (mean predicted) risk",
+    "PPV": "positive predictive value",
+    "TN": "true negatives",
+    "TP": "true positives",
+}
+
+
+@dataclass(frozen=True)
+class Noted:
+    """A cell with a footnote."""
+
+    text: str
+    note: str
+
+
+Cell = str | Noted
+Row = Sequence[Cell] | Heading
+
+
+def cell(
+    metric: str, row: Estimate | None, *, difference: bool = False, interval: bool = True
+) -> Cell:
+    """An estimate with its interval. Percentages leave their unit to the heading."""
+    if row is None:
+        return BLANK
+    text = numbers.estimate(
+        metric, row, interval=interval, difference=difference, unit=False, reason=False
+    ).replace("%", "")
+    why = numbers.why_missing(row)
+    if why and math.isnan(row.estimate):
+        return Noted(text, f"Not estimable: {why}.")
+    return Noted(text, f"No interval: {why}.") if why and interval else text
+
+
+def per_thousand(row: Estimate | None) -> Cell:
+    if row is None or math.isnan(row.estimate):
+        return cell("share_found", row)
+    return numbers.per_thousand(row.estimate)
+
+
+def titled(metric: str) -> str:
+    """A metric's name as a heading, with its unit."""
+    kind = numbers.metric_of(metric)
+    return kind.words[0].upper() + kind.words[1:] + (", %" if kind.style == "percent" else "")
+
+
+def block(heading: str, rows: Iterable[Row]) -> list[Row]:
+    """Rows under a heading, if there is one. Rows with nothing to show are left out."""
+    kept = [row for row in rows if isinstance(row, Heading) or any(c != BLANK for c in row[1:])]
+    return [Heading(heading), *kept] if heading and kept else kept
+
+
+def decision_heading(findings: Findings, decision: str, *details: str) -> str:
+    """The decision, where there are several, and then the details."""
+    named = [findings.labels.decision(decision)] if len(findings.study.decisions) > 1 else []
+    return "; ".join([*named, *details])
+
+
+def by_decision(findings: Findings, rows_of: Callable[[str], Iterable[Row]]) -> list[Row]:
+    return [
+        row
+        for decision in findings.study.decisions
+        for row in block(decision_heading(findings, decision), rows_of(decision))
+    ]
+
+
+def subject(findings: Findings) -> str:
+    """What a caption needs to stand alone, such as "for death within 5 years in 686 patients"."""
+    labels = findings.labels
+    simulated = "simulated " if findings.study.about.simulated else ""
+    patients = numbers.counted(findings.description.flow.analysed, simulated + labels.unit)
+    return f"for {labels.outcome()}{labels.within()} in {patients}"
+
+
+def intervals_note(findings: Findings) -> str:
+    return f"Values are estimates ({numbers.interval_name(findings.study.bootstrap.level)})."
+
+
+def _footnoted(rows: Sequence[Row]) -> tuple[list[Sequence[str] | Heading], list[str]]:
+    marks: dict[str, str] = {}
+
+    def text(item: Cell) -> str:
+        if isinstance(item, str):
+            return item
+        repeats, index = divmod(len(marks), len(_MARKS))
+        return item.text + marks.setdefault(item.note, _MARKS[index] * (repeats + 1))
+
+    plain = [row if isinstance(row, Heading) else [text(item) for item in row] for row in rows]
+    return list(plain), [f"{mark} {note}" for note, mark in marks.items()]
+
+
+def _key(texts: Sequence[str]) -> list[str]:
+    """The footnote that spells out whichever abbreviations the table uses."""
+    words = set(re.findall(r"O:E|\w+", " ".join(texts)))
+    entries = [f"{short}, {long}" for short, long in _ABBREVIATIONS.items() if short in words]
+    entries += [f"{BLANK}, not applicable"] if BLANK in texts else []
+    return ["; ".join(entries) + "."] if entries else []
+
+
+def _without_empty_headings(rows: Sequence[Row]) -> list[Row]:
+    following = [*rows[1:], Heading("")]
+    return [
+        row
+        for row, after in zip(rows, following, strict=True)
+        if not (isinstance(row, Heading) and isinstance(after, Heading))
+    ]
+
+
+def laid_out(
+    name: str,
+    place: Place,
+    caption: str,
+    header: Sequence[str],
+    rows: Sequence[Row],
+    notes: Sequence[str] = (),
+    *,
+    across: int = 8,
+    text_columns: int = 1,
+) -> list[Table]:
+    """The table without its empty columns, split evenly where over `across` of them remain."""
+    body = [row for row in rows if not isinstance(row, Heading)]
+    filled = [i for i in range(1, len(header)) if any(row[i] != BLANK for row in body)]
+    parts = math.ceil(len(filled) / across)
+    tables = []
+    for part in range(parts):
+        start, stop = (math.ceil(i * len(filled) / parts) for i in (part, part + 1))
+        columns = [0, *filled[start:stop]]
+        cut = [row if isinstance(row, Heading) else [row[i] for i in columns] for row in rows]
+        plain, footnotes = _footnoted(_without_empty_headings(block("", cut)))
+        titles = [header[i] for i in columns]
+        cells = [text for row in plain if not isinstance(row, Heading) for text in row]
+        said = [note for note in notes if note]
+        tables.append(
+            Table(
+                name + (f"-{part + 1}" if part else ""),
+                place,
+                caption + (f" (part {part + 1} of {parts})." if parts > 1 else "."),
+                titles,
+                plain,
+                [*([" ".join(said)] if said else []), *_key([*titles, *cells, *said]), *footnotes],
+                text_columns,
+            )
+        )
+    return tables

@@ -1,0 +1,47 @@
+"""Footnotes that several tables share. Each is empty where it doesn't apply."""
+
+from netbenefit.report import numbers
+from netbenefit.report.findings import Findings
+
+BEST_DEFAULT = "The best default is the better of treating all and treating none at each threshold."
+CALIBRATION = (
+    "An O:E ratio below 1 means that risks were overestimated on average, and a calibration slope "
+    "below 1 that they were too extreme."
+)
+STANDARDIZED = (
+    "A standardized value is a share of the net benefit of a perfect model, and a negative one "
+    "means more harm than benefit."
+)
+
+
+def sampling(findings: Findings) -> str:
+    prevalence = findings.study.outcome.prevalence
+    if prevalence is None:
+        return ""
+    return f"Estimates are weighted to an assumed prevalence of {numbers.threshold(prevalence)}."
+
+
+def conditional(findings: Findings) -> str:
+    if not any(decision.against for decision in findings.study.decisions.values()):
+        return ""
+    return (
+        "Results for one set of levels versus another are conditional: they count only those "
+        "whose outcome is in either set."
+    )
+
+
+def updated(findings: Findings) -> str:
+    if findings.treating == findings.as_given:
+        return ""
+    return "Models with a new intercept were refitted to these data and corrected for optimism."
+
+
+def harm(findings: Findings) -> str:
+    study = findings.study
+    if any(model.harm_in(name) for model in study.models.values() for name in study.decisions):
+        return "Net benefit is after subtracting the stated harm of using a strategy."
+    return ""
+
+
+def on_net_benefit(findings: Findings) -> list[str]:
+    return [sampling(findings), conditional(findings), harm(findings), updated(findings)]

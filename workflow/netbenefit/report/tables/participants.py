@@ -1,0 +1,114 @@
+"""Who was analysed, beside the development cohort and those who were left out."""
+
+from collections.abc import Mapping, Sequence
+
+from netbenefit.report import numbers
+from netbenefit.report.displays import Table
+from netbenefit.report.findings import Findings
+from netbenefit.report.labels import capitalised
+from netbenefit.report.tables.layout import BLANK, Cell, Noted, Row, block, laid_out, subject
+from netbenefit.results.description import Distribution, Group
+
+_VALUES = (
+    "Values are the median (lower to upper quartile), or the number (percentage of those with a "
+    "value)."
+)
+
+
+def _quartiles(found: Distribution | None) -> Cell:
+    if found is None:
+        return BLANK
+    if found.quartiles is None:
+        return Noted("not shown", "Too few have a value to summarise without exposing them.")
+    lower, median, upper = (_measurement(value) for value in found.quartiles)
+    return f"{median} ({lower} to {upper})"
+
+
+def _measurement(value: float) -> str:
+    text = numbers.significant(value, 3, most_decimals=8)
+    return text.rstrip("0").removesuffix(".") if "." in text else text
+
+
+def _shares(counts: Sequence[Mapping[str, float] | None], key: str) -> list[Cell]:
+    return [
+        numbers.count_and_share(found.get(key, 0), sum(found.values())) if found else BLANK
+        for found in counts
+    ]
+
+
+def _characteristics(findings: Findings, groups: Sequence[Group]) -> list[Row]:
+    """Measurements first, so that none seems to belong under a category's heading."""
+    measured: list[Row] = []
+    categories: list[Row] = []
+    for column in findings.description.analysed.characteristics:
+        label = findings.labels.column(column)
+        found = [group.characteristics.get(column) for group in groups]
+        counts = [d.counts if d else None for d in found]
+        missing = [numbers.count(d.missing) if d else BLANK for d in found]
+        any_missing = any(d and d.missing for d in found)
+        if any(counts):
+            levels = dict.fromkeys(level for c in counts for level in c or {})
+            rows: list[Row] = [[capitalised(level), *_shares(counts, level)] for level in levels]
+            categories += block(label, rows + [["Missing", *missing]] * any_missing)
+        else:
+            measured.append([label, *map(_quartiles, found)])
+            measured += [[f"{label}: missing", *missing]] * any_missing
+    return measured + categories
+
+
+def _outcomes(findings: Findings, counts: Sequence[Mapping[str, float] | None]) -> list[Row]:
+    labels = findings.labels
+    heading = f"Status at {labels.horizon()}" if labels.horizon() else "Outcome"
+    keys = findings.description.flow.by_outcome
+    return block(heading, [[labels.status(key), *_shares(counts, key)] for key in keys])
+
+
+def participants_tables(findings: Findings) -> list[Table]:
+    description, labels = findings.description, findings.labels
+    columns = [("All", description.analysed)]
+    columns += [(labels.status(k), group) for k, group in description.by_outcome.items() if group.n]
+    sizes = [numbers.count_and_share(group.n, description.analysed.n) for _, group in columns]
+    sizes[0] = numbers.count(description.analysed.n)
+    if description.development:
+        columns.append(("Development cohort", description.development))
+        sizes.append(numbers.count(description.development.n))
+    rows: list[Row] = [[f"{labels.unit}s".capitalize(), *sizes]]
+    rows += _characteristics(findings, [group for _, group in columns])
+    if description.development_by_outcome:
+        by_level = [None] * (len(columns) - 2)
+        analysed, development = description.flow.by_outcome, description.development_by_outcome
+        rows += _outcomes(findings, [analysed, *by_level, development])
+    grouping = f"status at {labels.horizon()}" if labels.horizon() else "outcome"
+    beside = ", beside the development cohort" if description.development else ""
+    return laid_out(
+        "participants",
+        "manuscript",
+        f"Characteristics by {grouping} {subject(findings)}{beside}",
+        ["Characteristic", *(title for title, _ in columns)],
+        rows,
+        [
+            _VALUES if len(rows) > 1 else "",
+            "The table describes one data set, and is not pooled over imputations."
+            if description.flow.imputations
+            else "",
+        ],
+        across=7,
+    )
+
+
+def excluded_tables(findings: Findings) -> list[Table]:
+    description, unit = findings.description, findings.labels.unit
+    if not description.excluded or not description.excluded.n:
+        return []
+    groups = [description.analysed, description.excluded]
+    rows: list[Row] = [[f"{unit}s".capitalize(), *(numbers.count(group.n) for group in groups)]]
+    rows += _characteristics(findings, groups)
+    rows += _outcomes(findings, [description.flow.by_outcome, description.excluded_by_outcome])
+    return laid_out(
+        "excluded",
+        "supplement",
+        f"The {unit}s analysed, beside those left out for a missing outcome or prediction",
+        ["Characteristic", "Analysed", "Left out"],
+        rows,
+        [_VALUES],
+    )

@@ -1,0 +1,130 @@
+"""Discrimination, calibration and overall performance, and the accuracy of fixed rules."""
+
+from netbenefit.report.displays import Table
+from netbenefit.report.findings import Findings
+from netbenefit.report.labels import capitalised
+from netbenefit.report.tables import notes
+from netbenefit.report.tables.layout import (
+    Row,
+    block,
+    by_decision,
+    cell,
+    intervals_note,
+    laid_out,
+    subject,
+    titled,
+)
+
+_MEASURES = (
+    *("auroc", "harrell_c", "uno_c", "mean_risk", "oe_ratio", "calibration_intercept"),
+    *("calibration_slope", "ici", "brier", "scaled_brier"),
+)
+_RULE_MEASURES = ("sensitivity", "specificity", "ppv", "npv")
+_ALERTS = ("alerts_per_100", "alerts_per_case")
+_LEVEL_MEASURES = ("auroc", "mean_risk", "oe_ratio", "calibration_intercept", "calibration_slope")
+
+
+def _models(findings: Findings, models: list[str]) -> list[Table]:
+    get, labels, first = findings.estimates.get, findings.labels, models[0]
+
+    def measure(metric: str, target: str) -> Row:
+        return [titled(metric), *(cell(metric, get(metric, model, target)) for model in models)]
+
+    def difference(metric: str, target: str) -> Row:
+        rows = [get(metric, model, target, comparator=first) for model in models]
+        cells = [cell(metric, row, difference=True) for row in rows]
+        return [f"Difference in {titled(metric)}", "reference" if any(rows) else cells[0], *cells[1:]]
+
+    def rows_of(decision: str) -> list[Row]:
+        differences = [difference(metric, decision) for metric in ("auroc", "brier")]
+        return [*(measure(metric, decision) for metric in _MEASURES), *differences]
+
+    rows = by_decision(findings, rows_of)
+    rows += block("All levels together", [measure(metric, "") for metric in ("ordinal_c", "pdi")])
+    risks = bool(findings.giving("risk"))
+    return laid_out(
+        "performance",
+        "manuscript",
+        f"Discrimination{', calibration and overall performance' * risks} {subject(findings)}",
+        ["Measure", *map(labels.strategy, models)],
+        rows,
+        [
+            intervals_note(findings),
+            f"Differences are paired, each minus {labels.in_text(first)}." * (len(models) > 1),
+            notes.CALIBRATION * risks,
+            "The integrated calibration index has no interval. Lower is better for it and for the "
+            "Brier score." * risks,
+            notes.sampling(findings),
+            notes.conditional(findings),
+        ],
+        across=4,
+    )
+
+
+def _rules(findings: Findings, name: str) -> list[Table]:
+    get = findings.estimates.get
+
+    def rows_of(decision: str) -> list[Row]:
+        x = findings.featured_threshold(decision)  # Any would do: a verdict ignores the threshold.
+        alerts = () if findings.study.decisions[decision].against else _ALERTS
+        return [
+            [
+                findings.labels.strategy(rule),
+                *(cell(metric, get(metric, rule, decision, x)) for metric in _RULE_MEASURES),
+                *(
+                    cell(m, get(m, rule, decision) if m in alerts else None, interval=False)
+                    for m in _ALERTS
+                ),
+            ]
+            for rule in findings.giving("verdict")
+        ]
+
+    return laid_out(
+        name,
+        "manuscript",
+        f"Accuracy of each strategy that gives a yes or no {subject(findings)}",
+        ["Strategy", "Sensitivity, %", "Specificity, %", "PPV, %", "NPV, %", *map(titled, _ALERTS)],
+        by_decision(findings, rows_of),
+        [
+            intervals_note(findings),
+            "An alert is a positive result.",
+            notes.sampling(findings),
+            notes.conditional(findings),
+        ],
+    )
+
+
+def performance_tables(findings: Findings) -> list[Table]:
+    models = findings.giving("risk", "ranking")
+    if not models:
+        return _rules(findings, "performance")
+    return _models(findings, models) + _rules(findings, "rules")
+
+
+def level_tables(findings: Findings) -> list[Table]:
+    get, labels = findings.estimates.get, findings.labels
+    rows: list[Row] = []
+    for level in findings.study.outcome.levels if findings.study.outcome.has_levels else []:
+        target = f"level={level}"
+        observed = cell("prevalence", get("prevalence", "", target), interval=False)
+        rows += block(
+            capitalised(labels.level(level)) + f" (observed in {observed}%)",
+            [
+                [
+                    labels.strategy(model),
+                    *(
+                        cell(m, get(m, model, target), interval=m != "mean_risk")
+                        for m in _LEVEL_MEASURES
+                    ),
+                ]
+                for model in findings.giving("risk")
+            ],
+        )
+    return laid_out(
+        "level-calibration",
+        "supplement",
+        f"Discrimination and calibration of each level against all others {subject(findings)}",
+        ["Model", *map(titled, _LEVEL_MEASURES)],
+        rows,
+        [intervals_note(findings), notes.CALIBRATION],
+    )
