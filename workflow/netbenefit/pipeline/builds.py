@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
+from netbenefit.analysis.share import Share
 from netbenefit.pipeline.digests import digest, folder_hashes
 from netbenefit.pipeline.layout import BUILD, DESCRIPTION
 from netbenefit.pipeline.plan import Plan
@@ -16,16 +17,6 @@ from netbenefit.pipeline.plan import Plan
 RECEIPT = "finished.json"
 """A build's files and their hashes. It is the rule's one output, and exists only when all do."""
 COHORT, SHARES, NOTES = "cohort.npz", "shares.json", "notes.json"
-
-
-@dataclass(frozen=True)
-class Share:
-    """The bootstrap replicates that one job draws, and what to ask a cluster for."""
-
-    start: int
-    stop: int
-    memory_mb: int
-    minutes: int
 
 
 @contextmanager

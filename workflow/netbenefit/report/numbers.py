@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Literal
 
-from netbenefit.results.estimates import OK, Estimate
+from netbenefit.results.estimates import NO_INTERVAL, OK, Estimate
 
 NOT_ESTIMABLE = "not estimable"
 _NOISE = 1e-12
@@ -196,7 +196,7 @@ def interval_name(level: float) -> str:
 
 def why_missing(row: Estimate) -> str:
     """Why a row lacks its estimate or its interval. Empty if it lacks nothing."""
-    return "" if row.status == OK else row.status.removeprefix("no interval: ")
+    return "" if row.status == OK else row.status.removeprefix(NO_INTERVAL)
 
 
 def estimate(

@@ -4,9 +4,11 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 NAMES = ["population", "model", "comparator", "target", "scenario", "metric"]
 KEY = [*NAMES, "x"]
@@ -17,6 +19,8 @@ COLUMNS = [
 ]
 TEXT = [*NAMES, "interval", "status"]
 OK = "ok"
+NO_INTERVAL = "no interval: "
+"""Starts the status of a row that has its estimate."""
 
 
 def six_digits(x: float) -> float:
@@ -58,6 +62,10 @@ class Estimates:
                 float_precision="round_trip",
             )
         )
+
+    @staticmethod
+    def empty_columns(rows: int) -> dict[str, NDArray[Any]]:
+        return {name: np.empty(rows, object if name in TEXT else float) for name in COLUMNS}
 
     def write(self, path: Path) -> None:
         self.table.to_csv(path, index=False, lineterminator="\n")

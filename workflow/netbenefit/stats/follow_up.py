@@ -1,6 +1,7 @@
 """Follow-up to a horizon: censoring weights, cumulative incidence and pseudo-observations."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Self
 
@@ -26,6 +27,11 @@ class FollowUp:
         within = time <= horizon
         censored = ~event & ~competing & (time < horizon)
         return cls(np.minimum(time, horizon), event & within, competing & within, censored)
+
+    @classmethod
+    def joined(cls, parts: Sequence["FollowUp"]) -> Self:
+        names = (field.name for field in fields(cls))
+        return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
 
     def of(self, rows: Ints | Bools) -> Self:
         marks = (self.event[rows], self.competing[rows], self.censored[rows])

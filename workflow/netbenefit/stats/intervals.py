@@ -57,7 +57,7 @@ def wald(
     return estimate - half, estimate + half
 
 
-def dirichlet_draws(counts: Floats, seed: int, stream: int, draws: int) -> Floats:
+def dirichlet_draws(counts: Floats, seed: int, draws: int) -> Floats:
     """Shares from Dirichlet(counts + ½): cells by draws. Equal counts give equal draws."""
-    random = np.random.default_rng([seed, stream, *map(round, counts)])
+    random = np.random.default_rng([seed, *map(round, counts)])
     return random.dirichlet(counts + 0.5, draws).T

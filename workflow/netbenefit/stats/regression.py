@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from netbenefit.arrays import Floats, Ints
+from netbenefit.arrays import Floats
 
 Objective = Callable[[Floats], tuple[float, Floats, Floats]]
 """From coefficients to the value to maximise, its gradient, and the information matrix."""
@@ -24,10 +24,6 @@ class Fit:
     """Model-based, where the model gives a valid one."""
     influence: Callable[[], Floats]
     """Coefficients by patients: how far each patient moves each coefficient."""
-
-    def by_unit(self, unit: Ints, units: int) -> Floats:
-        """The influence of each cluster, whose outer product is the robust covariance."""
-        return np.array([np.bincount(unit, row, units) for row in self.influence()])
 
 
 def maximise(objective: Objective, start: Floats) -> tuple[Floats, Floats] | None:

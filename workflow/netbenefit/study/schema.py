@@ -77,6 +77,7 @@ class Bootstrap(Section):
     replicates: int = 2000
     seed: int = 1
     level: Probability = 0.95
+    jobs: int | None = None
 
 
 class Precision(Section):
@@ -117,6 +118,12 @@ class Study(Section):
     value_of_information: bool = False
     precision: Precision | None = None
     acceptance: list[Criterion] = []
+
+    def is_conditional(self, name: str) -> bool:
+        """Whether a decision leaves out the patients of some levels."""
+        decision = self.decisions[name]
+        named = {*(decision.positive or []), *(decision.against or [])}
+        return decision.against is not None and len(named) < len(self.outcome.levels)
 
     @property
     def all_scenarios(self) -> dict[str, dict[str, Distribution]]:

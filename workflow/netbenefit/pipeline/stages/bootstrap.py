@@ -1,33 +1,43 @@
 """One job's share of the bootstrap replicates."""
 
+import json
 import time
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 
-from netbenefit.analysis.bootstrap import resample
-from netbenefit.arrays import Floats
+from netbenefit.analysis.bootstrap import Stored, resample
+from netbenefit.analysis.design import Design, prepare
+from netbenefit.analysis.share import Share
 from netbenefit.cohort import Cohort
-from netbenefit.pipeline.builds import COHORT, Share
+from netbenefit.pipeline.builds import COHORT
 from netbenefit.pipeline.messages import say
 from netbenefit.pipeline.stages import Task
-from netbenefit.study import Study
 
 REPLICATES = "replicates.npz"
 SECONDS_BETWEEN_REPORTS = 15
 
 
 def run(task: Task) -> None:
+    stored = draw(design_of(task), task.builds.bootstraps[task.build], task.threads)
+    np.savez(task.folder / REPLICATES, np.array(json.dumps([*stored])), *stored.values())
+
+
+def load(build: Path) -> Stored:
+    with np.load(build / REPLICATES) as saved:
+        keys, *values = saved.values()
+    return dict(zip(json.loads(keys.item()), values, strict=True))
+
+
+def design_of(task: Task) -> Design:
     cohort = Cohort.load(task.builds.ingest / COHORT)
-    share = task.builds.bootstraps[task.build]
-    drawn: dict[str, Any] = draw(cohort, task.builds.plan.study(), share, task.threads)
-    np.savez(task.folder / REPLICATES, **drawn)
+    return prepare(cohort, task.builds.plan.study(), task.threads)
 
 
-def draw(cohort: Cohort, study: Study, share: Share, threads: int) -> dict[str, Floats]:
-    name = f"replicates {share.start + 1:,} to {share.stop:,} of {study.bootstrap.replicates:,}"
-    if share.stop > share.start:
-        say(f"Bootstrap: {name}")
+def draw(design: Design, share: Share, threads: int) -> Stored:
+    total = design.study.bootstrap.replicates
+    name = f"replicates {share.start + 1:,} to {share.stop:,} of {total:,}"
+    say(f"Bootstrap: {name}")
     finished, reported = 0, time.monotonic()
 
     def progress(count: int) -> None:
@@ -37,4 +47,4 @@ def draw(cohort: Cohort, study: Study, share: Share, threads: int) -> dict[str, 
             reported = time.monotonic()
             say(f"  {finished / (share.stop - share.start):.0%} of {name}")
 
-    return resample(cohort, study, range(share.start, share.stop), threads, progress)
+    return resample(design, range(share.start, share.stop), threads, progress)

@@ -1,12 +1,11 @@
 """The user's files, to one checked cohort with its predictions."""
 
 import json
-import math
 from dataclasses import asdict
 
-from netbenefit.analysis.jobs import plan_jobs
+from netbenefit.analysis.jobs import share_out
 from netbenefit.intake.read import read_cohort
-from netbenefit.pipeline.builds import COHORT, SHARES, Share
+from netbenefit.pipeline.builds import COHORT, SHARES
 from netbenefit.pipeline.layout import DESCRIPTION
 from netbenefit.pipeline.messages import say
 from netbenefit.pipeline.plan import require_unchanged
@@ -21,8 +20,5 @@ def run(task: Task) -> None:
     require_unchanged(plan.data)
     cohort.save(task.folder / COHORT)
     (task.folder / DESCRIPTION).write_text(description.model_dump_json(indent=1), encoding="utf-8")
-    shares = [
-        Share(job.start, job.stop, math.ceil(job.memory_mb), math.ceil(job.minutes))
-        for job in plan_jobs(cohort, study)
-    ]
+    shares = share_out(cohort, study)
     (task.folder / SHARES).write_text(json.dumps([asdict(s) for s in shares]), encoding="utf-8")

@@ -1,0 +1,62 @@
+"""Where a decision's net benefit is evaluated: at thresholds, then over each scenario."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from netbenefit.arrays import Floats
+from netbenefit.results.estimates import six_digits
+from netbenefit.stats.thresholds import Beta, Normal, Points, Thresholds, Uniform
+from netbenefit.study import Distribution, Study
+
+STEPS_IN_A_RANGE = 20
+
+
+@dataclass(frozen=True)
+class Columns:
+    thresholds: Floats
+    scenarios: dict[str, Thresholds]
+
+    @property
+    def curve(self) -> slice:
+        return slice(len(self.thresholds))
+
+    @property
+    def areas(self) -> slice:
+        return slice(len(self.thresholds), None)
+
+    @cached_property
+    def odds(self) -> Floats:
+        """What a false positive costs. In an area, the false positives carry it already."""
+        odds = self.thresholds / (1 - self.thresholds)
+        return np.append(odds, np.ones(len(self.scenarios)))[:, None]
+
+    def for_everyone_at(self, risk: Floats) -> tuple[Floats, Floats]:
+        """F and G of each scenario, on a new second axis, at one risk for all patients."""
+        parts = [(d.mass(risk), d.cost(risk)) for d in self.scenarios.values()]
+        mass, cost = (np.stack(side, axis=1) for side in zip(*parts, strict=True))
+        return mass, cost
+
+
+def columns_of(study: Study, name: str) -> Columns:
+    decision = study.decisions[name]
+    low, high = decision.range
+    wanted = [*np.arange(1, 100) / 100, low, high, decision.middle, *decision.table_thresholds]
+    wanted += [c.at for c in study.acceptance if c.at and c.decision in (name, None)]
+    steps = (multiple / 10**power for power in range(2, 9) for multiple in (1, 0.5, 0.2))
+    step = next((s for s in steps if (high - low) / s > STEPS_IN_A_RANGE - 1e-6), high - low)
+    wanted += [*np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step]
+    scenarios = {key: _distribution(each[name]) for key, each in study.all_scenarios.items()}
+    return Columns(np.unique([six_digits(t) for t in wanted]), scenarios)
+
+
+def _distribution(stated: Distribution) -> Thresholds:
+    within = stated.within or (0.0, 1.0)
+    if stated.uniform:
+        return Uniform(stated.uniform, within)
+    if stated.normal:
+        return Normal(*stated.normal, within)
+    if stated.beta:
+        return Beta(*stated.beta, within)
+    return Points([t for t in stated.points or [] if within[0] <= t <= within[1]])

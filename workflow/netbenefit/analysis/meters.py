@@ -1,0 +1,80 @@
+"""What a replicate stores. A meter sorts its data once, and then reads any weights."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from netbenefit.analysis.columns import Columns
+from netbenefit.analysis.problems import Problem
+from netbenefit.arrays import Floats, Ints, Weights
+from netbenefit.stats.auroc import Auroc
+from netbenefit.stats.concordance import Concordance
+from netbenefit.stats.polytomous import OrdinalC, Pdi
+from netbenefit.stats.positives import CensoredPositives, Positives
+from netbenefit.stats.sums import binned_sums, binned_weights, ratio
+
+Readings = dict[tuple[str, str], Floats]
+"""By strategy and quantity: columns by replicates."""
+Meter = Callable[[Weights], Readings]
+
+
+class ProblemMeter:
+    """With no `columns`, as for a single level, it reads no net benefit."""
+
+    def __init__(self, problem: Problem, columns: Columns | None) -> None:
+        self._problem, event, follow_up = problem, problem.event, problem.follow_up
+        self._side = event.astype(np.int64)
+        self._positives: dict[str, Positives | CensoredPositives] = {}
+        for name, risk in problem.treating.items() if columns else ():
+            assert columns
+            at = columns.thresholds, list(columns.scenarios.values())
+            if follow_up and problem.censored:
+                self._positives[name] = CensoredPositives(risk, follow_up, *at)
+            else:
+                self._positives[name] = Positives(risk, event, *at)
+        known = event | problem.non_event
+        rankings = problem.rankings.items()
+        self._aurocs = {name: Auroc(score, event, known) for name, score in rankings}
+        self._concordances = {n: Concordance(s, follow_up) for n, s in rankings if follow_up}
+        self._risks = np.array([*problem.risks.values()]).reshape(-1, problem.size)
+        self._errors = (self._risks - event) ** 2
+
+    def __call__(self, drawn: Weights) -> Readings:
+        problem = self._problem
+        weights = known = problem.weighted(drawn)
+        sides = binned_weights(weights, self._side, 2)
+        total = followed = sides.sum(axis=0)
+        if problem.follow_up:
+            known = problem.follow_up.censoring_weights(weights)
+            sides = binned_weights(known, self._side, 2)
+            # Weight is lost only where follow-up ends with a censoring before the horizon.
+            followed = np.where(sides.sum(axis=0) < total - 0.5, np.nan, total)
+        readings = {("", "prevalence"): ratio(sides[1], followed)}
+        for name, positives in self._positives.items():
+            true, false = positives(weights)
+            readings[name, "true"], readings[name, "false"] = ratio(true, total), ratio(false, total)
+        for name, auroc in self._aurocs.items():
+            readings[name, "auroc"] = auroc(known) + 0 * followed
+        for name, concordance in self._concordances.items():
+            readings[name, "harrell_c"], readings[name, "uno_c"] = concordance(weights, known)
+        risks = binned_sums(weights, self._side, 2, self._risks).sum(axis=0)
+        errors = binned_sums(known, self._side, 2, self._errors).sum(axis=0)
+        for name, risk, error in zip(problem.risks, risks, errors, strict=True):
+            readings[name, "mean_risk"] = ratio(risk, total)
+            readings[name, "brier"] = ratio(error, followed)
+        return {key: np.atleast_2d(values) for key, values in readings.items()}
+
+
+class LevelsMeter:
+    """Discrimination between all the levels of an outcome."""
+
+    def __init__(self, probabilities: dict[str, Floats], level: Ints, *, ordered: bool) -> None:
+        kinds: dict[str, type[OrdinalC | Pdi]] = {"ordinal_c": OrdinalC} if ordered else {}
+        self._measures = {
+            (name, metric): kind(values, level)
+            for name, values in probabilities.items()
+            for metric, kind in (kinds | {"pdi": Pdi}).items()
+        }
+
+    def __call__(self, drawn: Weights) -> Readings:
+        return {key: measure(drawn)[None] for key, measure in self._measures.items()}

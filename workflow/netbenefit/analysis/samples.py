@@ -1,0 +1,64 @@
+"""The populations that are reported on, and the bootstrap draw that each belongs to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from netbenefit.arrays import Bools, Ints
+from netbenefit.cohort import Cohort
+from netbenefit.study import Study
+
+ALL = "all"
+
+
+@dataclass(frozen=True)
+class Population:
+    name: str
+    models: tuple[str, ...]
+    rows: list[Ints]
+    """The cohort's rows in each imputation."""
+    column: str | None = None
+    """Set for a subgroup or centre."""
+
+
+@dataclass(frozen=True)
+class Draw:
+    """Populations that are resampled together, so that their differences are paired."""
+
+    strata: list[int]
+    unit: Ints
+    """For each row of the cohort, its place in the draw."""
+    populations: list[Population]
+
+
+def draws_of(cohort: Cohort, study: Study) -> list[Draw]:
+    """The draw of those with every prediction, then one for each model that scored more."""
+    complete, models = cohort.complete(), tuple(study.models)
+    populations = [Population(ALL, models, _by_imputation(cohort, complete))]
+    for column, grouping in cohort.groupings.items():
+        for code, level in enumerate(grouping.levels):
+            if (members := complete & (grouping.codes == code)).any():
+                rows = _by_imputation(cohort, members)
+                populations.append(Population(f"{column}={level}", models, rows, column))
+    draws = [_draw(cohort, study, complete, populations)]
+    for model in models:
+        if (scored := cohort.scored_by(model)).sum() > complete.sum():
+            own = Population(f"available={model}", (model,), _by_imputation(cohort, scored))
+            draws.append(_draw(cohort, study, scored, [own]))
+    return draws
+
+
+def _by_imputation(cohort: Cohort, members: Bools) -> list[Ints]:
+    if cohort.imputation is None:
+        return [np.flatnonzero(members)]
+    numbers = range(int(cohort.imputation.max()) + 1)
+    return [np.flatnonzero(members & (cohort.imputation == number)) for number in numbers]
+
+
+def _draw(cohort: Cohort, study: Study, members: Bools, populations: list[Population]) -> Draw:
+    stratum = np.full(cohort.unit.max() + 1, -1)
+    stratum[cohort.unit[members]] = cohort.outcome[members] if study.outcome.prevalence else 0
+    strata = [np.flatnonzero(stratum == number) for number in range(stratum.max() + 1)]
+    place = np.full(len(stratum), -1)
+    place[np.concatenate(strata)] = np.arange(sum(map(len, strata)))
+    return Draw([len(units) for units in strata if len(units)], place[cohort.unit], populations)

@@ -1,0 +1,99 @@
+"""Each subgroup minus the largest, and the rows of a group that is too small for estimates."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from netbenefit.analysis import blocks
+from netbenefit.analysis.blocks import Block
+from netbenefit.analysis.calibration import NO_SOLUTION, Calibration
+from netbenefit.analysis.curves import proportion
+from netbenefit.analysis.design import FEWEST
+from netbenefit.analysis.evidence import Evidence
+from netbenefit.analysis.performance import oe_ratio
+from netbenefit.analysis.rows import Rows
+from netbenefit.analysis.sparse import FEW_IN_A_CELL, SparseCells
+from netbenefit.arrays import Bools, Floats
+from netbenefit.stats.sums import denoised, ratio
+from netbenefit.study.strategies import BEST_DEFAULT
+
+Calibrations = dict[tuple[str, str, str], Calibration]
+"""By population, target and model."""
+
+
+def add_unassessed(rows: Rows, evidence: Evidence) -> None:
+    problem, blank = evidence.problems[0], Block.of(np.nan, evidence.obstacle or "")
+    if evidence.n < FEWEST:
+        rows = rows.about(events=np.nan)  # It would give away these few patients' outcomes.
+    countable = evidence.n >= FEWEST and not problem.censored
+    rows.add("prevalence", "", Block.of(evidence.events / evidence.n) if countable else blank)
+    for name in problem.rankings:
+        rows.add("auroc", name, blank)
+    for name in problem.risks:
+        for metric in ("brier", "oe_ratio", "calibration_intercept", "calibration_slope"):
+            rows.add(metric, name, blank)
+    if decision := evidence.study.decisions.get(evidence.target):
+        for name in problem.treating:
+            rows.add("wauc_nb", name, blank, comparator=BEST_DEFAULT, scenario="uniform")
+            for x in decision.table_thresholds:
+                rows.add("net_benefit", name, blank, x, comparator=BEST_DEFAULT)
+                for metric in ("net_benefit", "sensitivity", "specificity"):
+                    rows.add(metric, name, blank, x)
+
+
+def add_differences(rows: Rows, group: Evidence, largest: Evidence, fits: Calibrations) -> None:
+    def difference(draws: Callable[[Evidence], Floats]) -> Block:
+        return group.block(denoised(draws(group) - draws(largest)))
+
+    rows.add("prevalence", "", difference(lambda each: each.draws("prevalence")))
+    for name in group.having("auroc"):
+        rows.add("auroc", name, difference(lambda each: each.draws("auroc", name)))  # noqa: B023
+    for name in group.having("brier"):
+        rows.add("oe_ratio", name, group.block(oe_ratio(group, name) - oe_ratio(largest, name)))
+        both = [fits[each.population, each.target, name] for each in (group, largest)]
+        for metric in ("calibration_intercept", "calibration_slope"):
+            rows.add(metric, name, _between_fits(both, metric, group.level))
+    for name in group.having("true"):
+        _add_at_thresholds(rows, [group, largest], name)
+
+
+def _between_fits(both: list[Calibration], metric: str, level: float) -> Block:
+    one, other = (fit.coefficients[metric] for fit in both)
+    variances = one.variances + other.variances
+    if one.influences:
+        variances = ((np.array(one.influences) - np.array(other.influences)) ** 2).sum(axis=1)
+    estimates = one.estimates - other.estimates
+    return blocks.from_variances(estimates[:, None], variances[:, None], level, NO_SOLUTION)
+
+
+def _add_at_thresholds(rows: Rows, groups: list[Evidence], name: str) -> None:
+    first, columns = groups[0], groups[0].columns
+    cells = [SparseCells(each, name) for each in groups]
+    sparse = cells[0].sparse | cells[1].sparse
+
+    def difference(draws: list[Floats], own: list[Block]) -> Block:
+        block = first.block(denoised(draws[0] - draws[1]))
+        if not all(each.plain for each in groups):
+            return block.withheld(sparse, FEW_IN_A_CELL)
+        return block.patched(sparse, _from_limits(own, sparse))
+
+    for metric in ("sensitivity", "specificity"):
+        shares = [ratio(*each.fraction(metric, name)) for each in groups]
+        own = [proportion(each, metric, name) for each in groups]
+        rows.add(metric, name, difference(shares, own), columns.thresholds)
+    gains = [each.gain(name, BEST_DEFAULT, columns.curve) for each in groups]
+    own = [c.gain(first.block(gain), BEST_DEFAULT) for c, gain in zip(cells, gains, strict=True)]
+    rows.add("net_benefit", name, difference(gains, own), columns.thresholds, comparator=BEST_DEFAULT)
+    one, other = (each.gain(name, BEST_DEFAULT, columns.areas) for each in groups)
+    block = first.block(denoised(one - other))
+    rows.add("wauc_nb", name, block, comparator=BEST_DEFAULT, scenario=list(columns.scenarios))
+
+
+def _from_limits(own: list[Block], rows: Bools) -> Block:
+    """A difference between independent groups, from each one's own interval (Newcombe 1998)."""
+    one, other = own[0][rows], own[1][rows]
+    estimate = denoised(one.estimate - other.estimate)
+    below = np.hypot(one.estimate - one.lower, other.upper - other.estimate)
+    above = np.hypot(one.upper - one.estimate, other.estimate - other.lower)
+    block = Block.of(estimate, "", (estimate - below, estimate + above), "newcombe")
+    return block.withheld(np.isnan(below + above), FEW_IN_A_CELL)
