@@ -12,6 +12,10 @@ from netbenefit.arrays import Bools, Floats, Ints
 CENSORED, EVENT, COMPETING = 0, 1, 2
 
 
+def unscored(predictions: Floats) -> Bools:
+    return np.asarray(np.isnan(predictions).reshape(len(predictions), -1).any(axis=1))
+
+
 @dataclass(frozen=True)
 class Grouping:
     """A column that splits the cohort. A missing value is the level `missing`."""
@@ -41,8 +45,7 @@ class Cohort:
     """The subgroup and centre columns, by the name that the study gives them."""
 
     def scored_by(self, model: str) -> Bools:
-        values = self.predictions[model]
-        return np.asarray(~np.isnan(values).reshape(len(values), -1).any(axis=1))
+        return ~unscored(self.predictions[model])
 
     def complete(self) -> Bools:
         """The rows on which all models are compared."""

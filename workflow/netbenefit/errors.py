@@ -1,5 +1,9 @@
 """The one exception for mistakes that a user can mend."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Self
+
 
 class UserError(Exception):
     """Problems in a study, its data or its text. Shown as plain sentences, with no traceback."""
@@ -12,3 +16,25 @@ class UserError(Exception):
         if len(self.problems) == 1:
             return self.problems[0]
         return "\n".join([f"{len(self.problems)} problems:", *(f"- {p}" for p in self.problems)])
+
+
+class Collected:
+    """Lets each `attempt` fail on its own, and raises all their problems together at the end."""
+
+    def __init__(self) -> None:
+        self.problems: list[str] = []
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        try:
+            yield
+        except UserError as error:
+            self.problems += error.problems
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if self.problems and (error is None or isinstance(error, UserError)):
+            last = error.problems if error else ()
+            raise UserError(*dict.fromkeys([*self.problems, *last])) from None

@@ -65,7 +65,9 @@ def add_integrated(rows: Rows, decisions: list[Evidence], *, with_preferences: b
     names = [*first.having("true"), BEST_DEFAULT]
     points = np.array([areas[name][..., 0].mean(axis=1) for name in names])
     for index, scenario in enumerate(scenarios):
-        _add_preferences(rows, names, points[..., index], importance, scenario, study.bootstrap.seed)
+        _add_preferences(
+            rows, names, points[..., index], importance, scenario, study.bootstrap.seed
+        )
     # Per case, not per prevalence: a conditional decision has fewer patients behind its share.
     cases = [estimate_of(each.draws("prevalence"))[0] * each.n for each in decisions]
     worth = weights / cases

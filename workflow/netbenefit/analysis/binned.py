@@ -47,10 +47,16 @@ def _stacked(problems: list[Problem]) -> Problem:
         return first
 
     def joined(name: str) -> dict[str, Floats]:
-        return {k: np.concatenate([getattr(p, name)[k] for p in problems]) for k in getattr(first, name)}
+        return {
+            k: np.concatenate([getattr(p, name)[k] for p in problems]) for k in getattr(first, name)
+        }
 
-    follow_up = first.follow_up and first.follow_up.joined([p.follow_up for p in problems if p.follow_up])
-    event, unit = (np.concatenate([getattr(p, name) for p in problems]) for name in ("event", "unit"))
+    follow_up = first.follow_up and first.follow_up.joined(
+        [p.follow_up for p in problems if p.follow_up]
+    )
+    event, unit = (
+        np.concatenate([getattr(p, name) for p in problems]) for name in ("event", "unit")
+    )
     predictions = joined("risks"), joined("verdicts"), joined("rankings")
     return Problem(event, unit, *predictions, follow_up, first.prevalence)
 
@@ -82,7 +88,9 @@ def roc(design: Design, target: str, model: str) -> public.Roc:
         for p in design.problems[ALL, target]
     ]
     rates, sensitivity = [0.0, *_RATES], [0.0, *np.mean(curves, axis=0)]
-    return public.Roc(model=model, target=target, false_positive_rate=rates, sensitivity=sensitivity)
+    return public.Roc(
+        model=model, target=target, false_positive_rate=rates, sensitivity=sensitivity
+    )
 
 
 def densities(design: Design) -> list[public.ThresholdDensity]:
@@ -116,7 +124,9 @@ def action_tables(design: Design) -> list[public.ActionTable]:
     for model in steps[0][1].treating:
         triggered = np.array([problem.treating[model] >= at for _, problem, at in steps])
         strongest = (triggered * np.arange(1, len(steps) + 1)[:, None]).max(axis=0)
-        counts = np.bincount(level * (len(steps) + 1) + strongest, None, len(levels) * (len(steps) + 1))
+        counts = np.bincount(
+            level * (len(steps) + 1) + strongest, None, len(levels) * (len(steps) + 1)
+        )
         tables.append(
             public.ActionTable(
                 model=model,

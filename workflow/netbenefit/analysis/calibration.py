@@ -49,7 +49,10 @@ def calibrate(evidence: Evidence, model: str) -> Calibration:
     predictors = [linear_predictor(problem, model) for problem in problems]
     units = sum(evidence.design.draws[0].strata)
     keep_influence = problems[0].clustered and bool(evidence.study.subgroups)
-    lines = [_lines(p, x, units if keep_influence else 0) for p, x in zip(problems, predictors, strict=True)]
+    lines = [
+        _lines(p, x, units if keep_influence else 0)
+        for p, x in zip(problems, predictors, strict=True)
+    ]
     coefficients = {
         metric: Coefficient(
             np.array([line[metric][0] for line in lines]),
@@ -64,7 +67,9 @@ def calibrate(evidence: Evidence, model: str) -> Calibration:
     ends = link.back(np.quantile(predictors[0], [0.01, 0.99]))
     low, high = (min(max(float(f"{end:.2g}"), 1e-6), 0.995) for end in ends)
     risks = np.unique([six_digits(risk) for risk in np.linspace(low, high, CURVE_POINTS)])
-    curves = [_curve(p, model, x, link.forward(risks)) for p, x in zip(problems, predictors, strict=True)]
+    curves = [
+        _curve(p, model, x, link.forward(risks)) for p, x in zip(problems, predictors, strict=True)
+    ]
     fitted, variances, distances = map(np.array, zip(*curves, strict=True))
     curve = from_variances(fitted, variances, evidence.level, why).through(link.back)
     moved = np.mean([np.isin(problem.risks[model], (0, 1)).sum() for problem in problems])

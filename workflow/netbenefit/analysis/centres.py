@@ -38,7 +38,9 @@ def _by_imputation(
     if not centre.plain:
         return estimates, variance_of(draws[:, 1:])
     if metric == "auroc":
-        return estimates, np.array([delong_variance(p.rankings[name], p.event) for p in centre.problems])
+        return estimates, np.array(
+            [delong_variance(p.rankings[name], p.event) for p in centre.problems]
+        )
     return estimates, estimates**2 * [(1 - p.event.mean()) / p.event.sum() for p in centre.problems]
 
 

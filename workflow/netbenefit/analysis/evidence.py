@@ -65,7 +65,9 @@ class Evidence:
     def having(self, quantity: str) -> list[str]:
         """The strategies, in the study's order, that the quantity was read for."""
         names = (strategy.name for strategy in strategies_of(self.study))
-        return [n for n in names if key_of(self.population, self.target, n, quantity) in self.stored]
+        return [
+            n for n in names if key_of(self.population, self.target, n, quantity) in self.stored
+        ]
 
     @cached_property
     def updated(self) -> set[str]:
@@ -73,7 +75,9 @@ class Evidence:
 
     def why(self, *strategies: str) -> str:
         """Why these strategies could lack a net benefit."""
-        failed = (np.isnan(self.draws("brier", s)[..., 0]).any() for s in self.updated & {*strategies})
+        failed = (
+            np.isnan(self.draws("brier", s)[..., 0]).any() for s in self.updated & {*strategies}
+        )
         return NO_REFIT if any(failed) else SHORT_FOLLOW_UP
 
     def block(

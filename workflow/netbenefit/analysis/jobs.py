@@ -4,11 +4,10 @@ import math
 
 from netbenefit.analysis.share import Share
 from netbenefit.cohort import Cohort
-from netbenefit.study import Study
+from netbenefit.study import Study, limits
 from netbenefit.study.strategies import strategies_of
 
 SECONDS_A_JOB = 120
-MOST_JOBS = 200
 # Rough costs of one row of one strategy in one replicate. They only size the jobs.
 _SECONDS = {"plain": 6e-9, "survival": 1.2e-7, "updated": 5e-7}
 _STORED_VALUES = 250
@@ -37,7 +36,7 @@ def share_out(cohort: Cohort, study: Study) -> list[Share]:
     memory_mb = 1500 + math.ceil((prepared + 2 * 8 * _STORED_VALUES * curves * replicates) / 1e6)
 
     block = block_size(cohort, study)
-    jobs = study.bootstrap.jobs or min(math.ceil(seconds / SECONDS_A_JOB), MOST_JOBS)
+    jobs = study.bootstrap.jobs or min(math.ceil(seconds / SECONDS_A_JOB), limits.JOBS)
     step = block * math.ceil(replicates / jobs / block)
     minutes = 10 + math.ceil(5 * seconds * step / replicates / 60)
     return [

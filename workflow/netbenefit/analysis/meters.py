@@ -52,7 +52,10 @@ class ProblemMeter:
         readings = {("", "prevalence"): ratio(sides[1], followed)}
         for name, positives in self._positives.items():
             true, false = positives(weights)
-            readings[name, "true"], readings[name, "false"] = ratio(true, total), ratio(false, total)
+            readings[name, "true"], readings[name, "false"] = (
+                ratio(true, total),
+                ratio(false, total),
+            )
         for name, auroc in self._aurocs.items():
             readings[name, "auroc"] = auroc(known) + 0 * followed
         for name, concordance in self._concordances.items():

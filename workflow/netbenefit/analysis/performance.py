@@ -77,7 +77,9 @@ def add_required_sizes(rows: Rows, evidence: Evidence) -> None:
         )
         auroc = float(estimate_of(evidence.draws("auroc", name))[0])
         slopes = [
-            precision.for_calibration_slope(linear_predictor(p, name), widths.calibration_slope, level)
+            precision.for_calibration_slope(
+                linear_predictor(p, name), widths.calibration_slope, level
+            )
             for p in evidence.problems
         ]
         sizes = {

@@ -94,7 +94,9 @@ def targets_of(study: Study, *, with_levels: bool) -> list[Target]:
     def target(name: str, positive: list[str], against: list[str] | None) -> Target:
         negative = against or [level for level in levels if level not in positive]
         conditional = len(positive) + len(negative) < len(levels)
-        return Target(name, [*map(levels.index, positive)], [*map(levels.index, negative)], conditional)
+        return Target(
+            name, [*map(levels.index, positive)], [*map(levels.index, negative)], conditional
+        )
 
     targets = [target(name, d.positive or [], d.against) for name, d in study.decisions.items()]
     return targets + [target(f"level={level}", [level], None) for level in levels if with_levels]

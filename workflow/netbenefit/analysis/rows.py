@@ -44,7 +44,12 @@ class Rows:
         self.blocks.append((len(block.estimate), values))
 
     def add_pair(
-        self, metric: str, pair: tuple[str, str], block: Block, x: Floats | float = np.nan, **key: Any
+        self,
+        metric: str,
+        pair: tuple[str, str],
+        block: Block,
+        x: Floats | float = np.nan,
+        **key: Any,
     ) -> None:
         """The first minus the second, and the reverse."""
         self.add(metric, pair[0], block, x, comparator=pair[1], **key)

@@ -22,12 +22,16 @@ from netbenefit.study import Study
 
 def analyse(cohort: Cohort, study: Study, threads: int = 1) -> tuple[Estimates, Summaries]:
     design = prepare(cohort, study, threads)
-    return summarise(design, [resample(design, range(study.bootstrap.replicates), threads)], threads)
+    return summarise(
+        design, [resample(design, range(study.bootstrap.replicates), threads)], threads
+    )
 
 
 def summarise(design: Design, parts: list[Stored], threads: int = 1) -> tuple[Estimates, Summaries]:
     stored = with_estimates(design, parts)
-    assessed = {key: each[0] for key, each in design.problems.items() if key not in design.obstacles}
+    assessed = {
+        key: each[0] for key, each in design.problems.items() if key not in design.obstacles
+    }
     with ThreadPoolExecutor(threads) as pool:
         fitting = {
             (*key, model): pool.submit(calibrate, Evidence(design, stored, *key), model)
@@ -48,7 +52,9 @@ def summarise(design: Design, parts: list[Stored], threads: int = 1) -> tuple[Es
         fits = {key: job.result() for key, job in fitting.items()}
         rows = Rows()
         for population in design.populations:
-            _add_population(rows.about(population=population.name), design, stored, population, fits)
+            _add_population(
+                rows.about(population=population.name), design, stored, population, fits
+            )
         references = _add_between_groups(rows, design, stored, fits)
     follow_up, incidence = binned.follow_up(design)
     return rows.table(), Summaries(
@@ -97,7 +103,11 @@ def _add_population(
                 curves.add_others_flagged(own, evidence, target)
     whole = rows.about(n=_size(population))
     outcomes = (design.cohort.outcome[members] for members in population.rows)
-    rarest = min(np.bincount(each, minlength=len(study.outcome.levels)).min() for each in outcomes) if study.outcome.has_levels else 0
+    rarest = (
+        min(np.bincount(each, minlength=len(study.outcome.levels)).min() for each in outcomes)
+        if study.outcome.has_levels
+        else 0
+    )
     if not population.column or rarest >= FEWEST:
         performance.add_levels_together(whole, Evidence(design, stored, population.name, WHOLE))
     if study.importance and len(decisions) == len(study.decisions):

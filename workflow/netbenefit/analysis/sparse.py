@@ -66,7 +66,9 @@ class _Posterior:
         lower, upper = percentiles(values, self._evidence.level)
         # The prior's half patients can move the whole interval past an estimate on the boundary.
         limits = np.minimum(lower, estimate), np.maximum(upper, estimate)
-        return block.patched(self.sparse, Block.of(estimate, "", limits, "dirichlet", values.shape[1]))
+        return block.patched(
+            self.sparse, Block.of(estimate, "", limits, "dirichlet", values.shape[1])
+        )
 
 
 class SparseCells(_Posterior):

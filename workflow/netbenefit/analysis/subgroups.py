@@ -83,7 +83,9 @@ def _add_at_thresholds(rows: Rows, groups: list[Evidence], name: str) -> None:
         rows.add(metric, name, difference(shares, own), columns.thresholds)
     gains = [each.gain(name, BEST_DEFAULT, columns.curve) for each in groups]
     own = [c.gain(first.block(gain), BEST_DEFAULT) for c, gain in zip(cells, gains, strict=True)]
-    rows.add("net_benefit", name, difference(gains, own), columns.thresholds, comparator=BEST_DEFAULT)
+    rows.add(
+        "net_benefit", name, difference(gains, own), columns.thresholds, comparator=BEST_DEFAULT
+    )
     one, other = (each.gain(name, BEST_DEFAULT, columns.areas) for each in groups)
     block = first.block(denoised(one - other))
     rows.add("wauc_nb", name, block, comparator=BEST_DEFAULT, scenario=list(columns.scenarios))

@@ -11,7 +11,15 @@ def prediction_files(study: Study) -> list[str]:
     return [file for file in named if file is not None and file != study.data.path]
 
 
+def catalogue_of(path: Path) -> Path | None:
+    """The file beside a SAS data set that holds its value labels."""
+    beside = (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat"))
+    is_sas = path.suffix.lower() == ".sas7bdat"
+    return next((file for file in beside if is_sas and file.is_file()), None)
+
+
 def input_files(study: Study, folder: Path) -> list[Path]:
     """The cohort, then any files of predictions, then any development cohort."""
     named = [study.data.path, *prediction_files(study), study.data.development]
-    return list(dict.fromkeys(folder / file for file in named if file is not None))
+    paths = [folder / file for file in named if file is not None]
+    return list(dict.fromkeys([*paths, *filter(None, map(catalogue_of, paths))]))

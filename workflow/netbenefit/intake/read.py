@@ -1,87 +1,108 @@
-"""Reads a study's data into a cohort and its description."""
+"""From a study's files to its cohort and the cohort's description."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import pandas as pd
+from numpy.typing import NDArray
 
-from netbenefit.cohort import Cohort, Grouping
-from netbenefit.results.description import (
-    Description,
-    Distribution,
-    Exclusion,
-    FileRead,
-    Flow,
-    Group,
-)
+from netbenefit.arrays import Ints
+from netbenefit.cohort import Cohort, Grouping, unscored
+from netbenefit.errors import Collected, UserError
+from netbenefit.intake import outcomes, predictions
+from netbenefit.intake.columns import Columns
+from netbenefit.intake.files import prediction_files
+from netbenefit.intake.flow import add_development, described
+from netbenefit.intake.formats import read_source
+from netbenefit.intake.patients import Patients, patients_of
+from netbenefit.results.description import Description
 from netbenefit.study import Study
+from netbenefit.study.syntax import columns_of
+
+
+def wanted_columns(study: Study, file: str | None = None) -> list[str]:
+    """Of the cohort's file, or of a file of predictions."""
+    data, separate = study.data, prediction_files(study)
+    names = [data.id, data.imputation]
+    for model in study.models.values():
+        if (model.file if model.file in separate else None) == file:
+            names += predictions.columns_for(model)
+    if file is None:
+        names += [*outcomes.columns_for(study.outcome), data.centre, data.cluster]
+        names += [column for each in data.include for column in columns_of(each.where)]
+        names += [*study.subgroups, *data.characteristics]
+        names += data.missing if isinstance(data.missing, dict) else []
+    return list(dict.fromkeys(filter(None, names)))
 
 
 def read_cohort(study: Study, folder: Path) -> tuple[Cohort, Description]:
-    frame = pd.read_csv(folder / study.data.path)
-    cohort, description = cohort_from_frame(frame, study)
-    read = FileRead(path=study.data.path, format="CSV", rows=len(frame), columns=frame.shape[1])
-    return cohort, description.model_copy(update={"files": [read]})
+    data, others, development = study.data, {}, None
+
+    def opened(file: str, wanted: Sequence[str], sheet: str | None = None) -> Columns:
+        return Columns(read_source(folder / file, wanted, sheet, data.encoding), data)
+
+    with Collected() as problems:
+        for file in prediction_files(study):
+            with problems.attempt():
+                others[file] = opened(file, wanted_columns(study, file))
+        if data.development:
+            with problems.attempt():
+                wanted = [*data.characteristics, *outcomes.columns_for(study.outcome)]
+                development = opened(data.development, wanted)
+        cohort = opened(data.path, wanted_columns(study), data.sheet)
+    return assemble(study, cohort, others, development)
 
 
-def cohort_from_frame(frame: pd.DataFrame, study: Study) -> tuple[Cohort, Description]:
-    outcome, data = study.outcome, study.data
-    frame = frame.sort_values(data.id or list(frame.columns)).reset_index(drop=True)
-    written = frame[outcome.column].astype(str)
-    index = {level: i for i, level in enumerate(outcome.levels)}
-    if outcome.has_levels:
-        codes = written.map(index).to_numpy(np.int64)
-        groups = {level: codes == i for level, i in index.items()}
-    else:
-        codes = ((written == outcome.event) + 2 * written.isin(outcome.competing)).to_numpy()
-        groups = {"event": codes == 1, "no_event": codes == 0}
-    time = frame[outcome.time].to_numpy(float) if outcome.time else None
-    if time is not None:
-        groups = {"event": (codes == 1) & (time <= outcome.horizon)}
-        if outcome.competing:
-            groups["competing"] = (codes == 2) & (time <= outcome.horizon)
-        groups["censored"] = (codes == 0) & (time < outcome.horizon)
-        groups["event_free"] = ~np.any(list(groups.values()), axis=0)
-    predictions = {}
-    for name, model in study.models.items():
-        if model.probabilities:
-            values = frame[[model.probabilities[level] for level in outcome.levels]]
-        elif model.test:
-            values = frame[model.test].astype(str) == model.positive
-        elif model.class_:
-            values = frame[model.class_].astype(str).map(index)
-        else:
-            values = frame[model.risk or model.score]
-        predictions[name] = values.to_numpy(float)
-    groupings = {}
-    for column in filter(None, [*study.subgroups, data.centre]):
-        members, levels = pd.factorize(frame[column].fillna("missing").astype(str), sort=True)
-        groupings[column] = Grouping(members, tuple(levels))
-    cohort = Cohort(codes, predictions, np.arange(len(frame)), time, groupings=groupings)
-    complete = cohort.complete()
+def assemble(
+    study: Study, columns: Columns, others: dict[str, Columns], development: Columns | None
+) -> tuple[Cohort, Description]:
+    files = [columns, *others.values(), *filter(None, [development])]
+    with Collected() as problems:
+        for name in study.data.missing if isinstance(study.data.missing, dict) else ():
+            with problems.attempt():
+                next((f for f in files if name in f.source.cells), columns).source.column(name)
+        found = patients_of(study, columns, others)
+    has_outcome = ~found.in_any_imputation(found.outcome < 0)
+    for values in found.predictions.values():
+        values[found.in_any_imputation(unscored(values))] = np.nan
+    analysed = has_outcome & ~np.any([*map(unscored, found.predictions.values())], axis=0)
+    if not analysed.any():
+        empty = [f"`{n}`" for n, values in found.predictions.items() if unscored(values).all()]
+        raise UserError(
+            f"{columns.source.name}: no row has an outcome and every prediction"
+            f"{f', as none has one from {empty[0]}' if empty else ''}. Check the columns that the "
+            "study names, and that a workbook's formulas were calculated before it was saved."
+        )
+    for imputation in range(found.stack.copies):
+        rows = analysed & (found.stack.imputation == imputation)
+        time = None if found.time is None else found.time[rows]
+        outcomes.require_both_sides(study, columns.source.name, found.outcome[rows], time)
+    description = described(study, found, has_outcome, analysed, files)
+    if development:
+        add_development(description, study, development, found.characteristics)
+    return _in_order(found, np.flatnonzero(has_outcome)), description
 
-    def group(rows):
-        found = {}
-        for column in data.characteristics:
-            values = frame.loc[rows, column]
-            missing = int(values.isna().sum())
-            if frame[column].dtype.kind in "if" and frame[column].nunique() > 5:
-                quartiles = tuple(values.quantile([0.25, 0.5, 0.75]))
-                found[column] = Distribution(missing=missing, quartiles=quartiles)
-            else:
-                counts = {
-                    str(v): int((values == v).sum())
-                    for v in sorted(frame[column].dropna().unique())
-                }
-                found[column] = Distribution(missing=missing, counts=counts)
-        return Group(n=int(rows.sum()), characteristics=found)
 
-    lost = int((~complete).sum())
-    by_outcome = {name: group(rows & complete) for name, rows in groups.items()}
-    flow = Flow(
-        read=len(frame),
-        exclusions=[Exclusion(kind="missing_prediction", count=lost)] if lost else [],
-        analysed=int(complete.sum()),
-        by_outcome={name: members.n for name, members in by_outcome.items()},
+def _in_order(found: Patients, rows: Ints) -> Cohort:
+    """By id, or else by the rows' values, so that the file's order changes nothing."""
+    imputation = found.stack.imputation
+    keys: list[NDArray[Any]] = [
+        key for key in (imputation, found.patient, found.cluster) if key is not None
+    ]
+    if found.patient is None or found.cluster is not None:
+        keys += [found.outcome, *([] if found.time is None else [found.time])]
+        keys += [c for v in found.predictions.values() for c in v.reshape(len(v), -1).round(12).T]
+        keys += [grouping.codes for grouping in found.groupings.values()]
+    rows = rows[np.lexsort([key[rows] for key in reversed(keys)])]
+    unit = found.patient if found.cluster is None else found.cluster
+    return Cohort(
+        outcome=found.outcome[rows],
+        predictions={name: values[rows] for name, values in found.predictions.items()},
+        unit=np.arange(len(rows))
+        if unit is None
+        else np.unique(unit[rows], return_inverse=True)[1],
+        time=None if found.time is None else found.time[rows],
+        imputation=imputation[rows] if found.stack.copies > 1 else None,
+        groupings={name: Grouping(g.codes[rows], g.levels) for name, g in found.groupings.items()},
     )
-    return cohort, Description(files=[], flow=flow, analysed=group(complete), by_outcome=by_outcome)

@@ -38,9 +38,12 @@ class Code:
 
 COMMON = ("arrays.py", "errors.py", "resources.py", "results", "study")
 TABLES = ("numpy", "pandas", "pydantic")
-READERS = ("pyarrow", "pyreadstat", "python-calamine", "rdata", "simpleeval", "scipy")
+READERS = ("beautifulsoup4", "openpyxl", "pyarrow", "pyreadstat", "rdata", "simpleeval", "xlrd")
 CODE = {
-    "ingest": Code(("cohort.py", "intake", "analysis/jobs.py"), (*TABLES, *READERS)),
+    "ingest": Code(
+        ("cohort.py", "intake", "analysis/jobs.py", "analysis/share.py"),
+        (*TABLES, *READERS, "scipy"),
+    ),
     "estimate": Code(
         ("cohort.py", "analysis", "stats", "pipeline/stages/bootstrap.py"),
         (*TABLES, "numba", "scipy"),

@@ -9,7 +9,7 @@ class FileRead(BaseModel):
     """How one input file was read, for the audit folder."""
 
     path: str
-    """As the study gives it, or the file's name alone where that is an absolute path."""
+    """The file's name alone: its folders may name a person."""
     format: str
     rows: int
     columns: int
@@ -18,7 +18,13 @@ class FileRead(BaseModel):
 
 
 class Exclusion(BaseModel):
-    kind: Literal["criterion", "missing_outcome", "no_prediction_row", "missing_prediction"]
+    kind: Literal[
+        "criterion",
+        "criterion_unknown",
+        "missing_outcome",
+        "no_prediction_row",
+        "missing_prediction",
+    ]
     count: int
     criterion: int | None = None
     """The index in `data.include`."""
@@ -71,3 +77,5 @@ class Description(BaseModel):
     """Their outcomes, where known."""
     development: Group | None = None
     development_by_outcome: dict[str, int] = {}
+    merged_references: dict[str, dict[str, list[str]]] = {}
+    """By model and column: values that no term of its equation tells apart."""

@@ -29,7 +29,9 @@ def pool(estimates: Floats, variances: Floats, level: float) -> Pooled:
     sides = np.array([1 - level, 1 + level]) / 2
     interval = mean + special.stdtrit(count - 1, sides) * np.sqrt(variance)
     reach = special.stdtrit(count - 2, sides) if count > 2 else np.full(2, np.nan)
-    return Pooled(float(mean), tau_squared, interval, mean + reach * np.sqrt(variance + tau_squared))
+    return Pooled(
+        float(mean), tau_squared, interval, mean + reach * np.sqrt(variance + tau_squared)
+    )
 
 
 def _between_variance(estimates: Floats, variances: Floats) -> float:

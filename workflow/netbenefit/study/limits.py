@@ -13,8 +13,28 @@ SCENARIOS = 12
 THRESHOLDS = 25
 SUBGROUPS = 20
 REPLICATES = 100_000
+JOBS = 200
+POINTS = 1_000
+CRITERIA = 50
+CHARACTERISTICS = 100
 NAME_CHARACTERS = 60
 
 TERMS = 500
 EXPRESSION_CHARACTERS = 1_000
 EXPRESSION_NESTING = 40
+
+FILE_BYTES = 4_000_000_000
+"""Of a data file, before and after it is unpacked."""
+EXPANSION = 200
+"""How many times its own size a packed file may unpack to, once that is past EXPANSION_FROM."""
+EXPANSION_FROM = 50_000_000
+ROWS = 20_000_000
+COLUMNS = 20_000
+WORKBOOK_BYTES = 1_000_000_000
+WORKBOOK_CELLS = 50_000_000
+CATEGORIES = 30
+"""Levels of a subgroup or of a characteristic."""
+CENTRES = 300
+IMPUTATIONS = 200
+TEXT_BYTES = 1_000_000
+"""Of one section of the authors' text, or one template."""

@@ -1,47 +1,83 @@
 """The models under evaluation."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Discriminator, Field, Tag
 
-from netbenefit.study.base import Section, Text
+from netbenefit.study import limits
+from netbenefit.study.base import Number, OneOrMore, Section, Share, Text, Texts
 
 Kind = Literal["risk", "probabilities", "test", "class", "score", "equation"]
-Coefficient = float | dict[Text, float]
+UNION_TAGS = ("(one)", "(each)")
+"""Pydantic puts these in an error's place, and messages leave them out."""
+OneOrEach = Discriminator(lambda value: UNION_TAGS[isinstance(value, dict)])
+OneOrEachNumber = Annotated[
+    Annotated[float, Tag(UNION_TAGS[0])] | Annotated[dict[Text, float], Tag(UNION_TAGS[1])],
+    OneOrEach,
+]
 
 
 class WorkedExample(Section):
     values: dict[Text, Text]
-    risk: float | None = None
-    probabilities: dict[Text, float] | None = None
+    """One patient's value in each column that the terms use."""
+    risk: Share | None = None
+    """The risk that the model's source gives that patient."""
+    probabilities: dict[Text, Share] | None = None
+    """Or, with several levels, each level's probability."""
 
 
 class Equation(Section):
     family: Literal["logistic", "cumulative", "adjacent", "continuation", "multinomial", "cox"]
+    """The kind of regression."""
     link: Literal["logit", "probit", "cloglog"] = "logit"
+    """For the logistic, cumulative and continuation families."""
     intercept: float | None = None
+    """For the logistic family."""
     intercepts: dict[Text, float] | None = None
+    """By level, for every level but one."""
     cutpoints: list[float] | None = None
-    baseline_survival: float | None = None
-    terms: dict[Text, Coefficient]
+    """For the cumulative family, in place of `intercepts`: link P(Y ≤ j) = cutpoint − terms."""
+    backward: bool = False
+    """For the continuation family: link P(Y = level | Y ≤ level) = intercept + terms."""
+    baseline_survival: Annotated[float, Field(gt=0, lt=1)] | None = None
+    """For the Cox family: survival at the horizon when the terms sum to zero."""
+    terms: dict[Text, OneOrEachNumber] = Field(min_length=1, max_length=limits.TERMS)
+    """Each expression and its coefficient, which may be given by level."""
+    categories: dict[Text, Texts] = {}
+    """By column: every value that the model knows. Any other is then refused."""
     check: WorkedExample
+    """A worked example from the model's source, which must come out within 0.005."""
 
 
 class Model(Section):
     label: Text | None = None
+    """What the documents call the model."""
     risk: Text | None = None
+    """The column of predicted risks."""
     probabilities: dict[Text, Text] | None = None
+    """By level: the column of its predicted probability."""
     test: Text | None = None
+    """The column of a yes/no test."""
     positive: Text | None = None
+    """The test's positive value."""
     class_: Text | None = Field(None, alias="class")
+    """The column of a rule that assigns one of the outcome's levels."""
     score: Text | None = None
+    """The column of a points score or a marker."""
     higher_is: Literal["worse", "better"] | None = None
+    """The score's direction."""
     equation: Equation | None = None
-    harm: float | dict[Text, float] = 0.0
-    cutoffs: list[float] = []
-    risks: dict[float, float] | None = None
+    """A published model, applied to the cohort's columns."""
+    harm: OneOrEachNumber = 0.0
+    """The harm of using the model, in true positives per patient: one number, or by decision."""
+    cutoffs: Annotated[list[Number], OneOrMore] = Field([], max_length=limits.CUTOFFS)
+    """Each makes a yes/no test, positive at that score or probability, or worse."""
+    risks: dict[float, Share] | None = Field(None, min_length=1)
+    """The risk at each value of the score."""
     file: Text | None = None
+    """The file that holds the model's columns, joined to the cohort on `data.id`."""
     scale: Literal["probability", "percent", "logit"] = "probability"
+    """How the columns of `risk` or `probabilities` are written."""
 
     @property
     def sources(self) -> list[Kind]:

@@ -3,7 +3,11 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from netbenefit.study.names import folded, suggestion
+from pydantic import BaseModel
+
+from netbenefit.errors import UserError
+from netbenefit.study.names import folded, listed, suggestion
+from netbenefit.study.syntax import parse
 
 Place = tuple[str | int, ...]
 """The keys and list positions that lead to a value."""
@@ -43,3 +47,32 @@ def repeated(place: Place, values: Iterable[str]) -> Problems:
             same = "is given twice" if first == value else f"is the same as `{first}`"
             yield Problem(place, f"`{value}` {same}. Remove or rename one.")
         seen.setdefault(folded(value), value)
+
+
+def not_all(place: Place, given: Iterable[str], wanted: Iterable[str], what: str) -> Problems:
+    """For a mapping that must name each of `wanted`, which are `what`, and nothing else."""
+    names, valid = list(given), list(wanted)
+    yield from unknown(place, names, valid, what)
+    if set(names) <= set(valid) and (lacking := [name for name in valid if name not in names]):
+        yield Problem(place, f"This must also give {listed(lacking)}.")
+
+
+def only_for(
+    place: Place, section: BaseModel, needed: Iterable[str], unused: Iterable[str], what: str
+) -> Problems:
+    """The keys that `what`, such as "a binary outcome", needs and lacks, or has no use for."""
+    for key in needed:
+        if getattr(section, key) in (None, []):
+            about = type(section).model_fields[key].description
+            yield Problem((*place, key), f"This is required for {what}. {about}")
+    for key in unused:
+        if getattr(section, key) != type(section).model_fields[key].default:
+            yield Problem((*place, key), f"This has no meaning for {what}. Remove it.")
+
+
+def in_expression(place: Place, text: str, *, condition: bool = False) -> Problems:
+    try:
+        if not parse(text).is_condition and condition:
+            yield Problem(place, f"`{text}` should be a condition, such as `age >= 18`.")
+    except UserError as error:
+        yield Problem(place, str(error))

@@ -1,72 +1,120 @@
 """The study file as a whole."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, Tag
 
-from netbenefit.study.base import Probability, Section, Text
-from netbenefit.study.decisions import Decision, Distribution
-from netbenefit.study.models import Model
+from netbenefit.study import limits
+from netbenefit.study.base import Number, OneOrMore, Probability, Section, Text, Texts
+from netbenefit.study.decisions import Decision, Distribution, Positive
+from netbenefit.study.models import UNION_TAGS, Model, OneOrEach
 
 Format = Literal["html", "docx", "pdf"]
+MissingCodes = Annotated[
+    Annotated[Texts, Tag(UNION_TAGS[0])] | Annotated[dict[Text, Texts], Tag(UNION_TAGS[1])],
+    OneOrEach,
+]
 
 
 class Author(Section):
     name: Text
-    affiliations: list[Text] = []
+    """As it should be printed."""
+    affiliations: Texts = []
+    """The author's institutions."""
     email: Text | None = None
+    """Printed for a corresponding author."""
     orcid: Text | None = None
+    """The author's ORCID identifier."""
     corresponding: bool = False
+    """Whether correspondence goes to this author."""
 
 
 class About(Section):
     title: Text | None = None
+    """The manuscript's title."""
     validation: Literal["external", "temporal", "geographic", "internal", "apparent"] | None = None
+    """How the cohort relates to the data that the models were developed on."""
     simulated: bool = False
+    """Whether the patients are simulated. Every document and figure then says so."""
     authors: list[Author] = []
-    keywords: list[Text] = []
+    """For the title page."""
+    keywords: Texts = []
+    """For the title page."""
     text: Text | None = None
+    """The folder of the authors' Markdown sections."""
     bibliography: Text | None = None
+    """The authors' own .bib file."""
     csl: Text | None = None
+    """A citation style, in place of Vancouver."""
     word_template: Text | None = None
+    """A Word file whose styles the .docx documents take."""
     templates: Text | None = None
+    """A folder of Jinja templates that replace ours of the same name."""
 
 
 class Inclusion(Section):
     where: Text
+    """A condition that a patient must meet to stay."""
     reason: Text
+    """What the flow figure says of those who don't."""
 
 
 class Data(Section):
     path: Text
+    """The cohort's file."""
     id: Text | None = None
+    """The column that identifies a patient."""
     sheet: Text | None = None
+    """The workbook's sheet, if several have the study's columns."""
     encoding: Text | None = None
-    missing: list[Text] = []
-    include: list[Inclusion] = []
-    excluded_before: dict[Text, int] = {}
-    characteristics: list[Text] = []
+    """Of a text file that is not UTF-8, UTF-16 or Windows-1252."""
+    missing: MissingCodes = []
+    """Further codes for a missing value: for all columns, or by column."""
+    include: list[Inclusion] = Field([], max_length=limits.CRITERIA)
+    """The cohort's criteria, in order."""
+    excluded_before: dict[Text, Annotated[int, Field(ge=0)]] = Field({}, max_length=limits.CRITERIA)
+    """By reason: patients who were left out before the file was made."""
+    characteristics: Texts = Field([], max_length=limits.CHARACTERISTICS)
+    """The columns of the participants table."""
     labels: dict[Text, Text] = {}
+    """What the documents call each column."""
     development: Text | None = None
+    """The development cohort's file, to set beside this one in the participants table."""
     centre: Text | None = None
+    """The column of hospitals or other centres, which are reported and pooled."""
     cluster: Text | None = None
+    """The column that groups rows which are not independent, such as one patient's."""
     imputation: Text | None = None
+    """The column that numbers stacked imputed data sets; 0 is the incomplete original."""
 
 
 class Outcome(Section):
     type: Literal["binary", "ordinal", "nominal", "survival"]
+    """The kind of outcome."""
     column: Text | None = None
+    """The outcome's column; for a time to event, the status."""
     label: Text | None = None
-    levels: list[Text] = []
+    """What the documents call the outcome, as in the middle of a sentence."""
+    levels: Texts = Field([], max_length=limits.LEVELS)
+    """Every value. For an ordinal outcome, from least to most severe."""
     level_labels: dict[Text, Text] = {}
+    """What the documents call each level."""
     where: dict[Text, Text] | None = None
+    """In place of `column`: by value, the condition that gives it. A patient must meet one."""
     event: Text | None = None
+    """The value that means the event."""
     prevalence: Probability | None = None
+    """The population's, for a case-control sample."""
     censored: Text | None = None
-    competing: list[Text] = []
+    """The status that means censored."""
+    competing: Texts = []
+    """The statuses that mean a competing event."""
     time: Text | None = None
-    horizon: float | None = None
+    """The column of follow-up times."""
+    horizon: Positive | None = None
+    """The time by which the risks are predicted, in the column's unit."""
     unit: Literal["days", "months", "years"] | None = None
+    """Of the times and the horizon."""
 
     @property
     def has_levels(self) -> bool:
@@ -74,50 +122,81 @@ class Outcome(Section):
 
 
 class Bootstrap(Section):
-    replicates: int = 2000
-    seed: int = 1
-    level: Probability = 0.95
-    jobs: int | None = None
+    replicates: int = Field(2000, ge=10, le=limits.REPLICATES)
+    """How many times the patients are resampled."""
+    seed: int = Field(1, ge=0)
+    """The same seed gives the same intervals."""
+    level: Annotated[Probability, Field(ge=0.5)] = 0.95
+    """The confidence level of every interval."""
+    jobs: int | None = Field(None, ge=1, le=limits.JOBS)
+    """How many jobs share the replicates. By default, one for about two minutes of work."""
 
 
 class Precision(Section):
-    """The interval widths to aim for."""
-
-    oe_ratio: float = 0.2
-    calibration_slope: float = 0.2
-    auroc: float = 0.1
-    standardized_net_benefit: float = 0.2
+    oe_ratio: Positive = 0.2
+    """The width to aim for in its interval."""
+    calibration_slope: Positive = 0.2
+    """The width to aim for in its interval."""
+    auroc: Positive = 0.1
+    """The width to aim for in its interval."""
+    standardized_net_benefit: Positive = 0.2
+    """The width to aim for in its interval."""
 
 
 class Criterion(Section):
     model: Text
+    """A strategy's name, as in estimates.csv."""
     decision: Text | None = None
+    """Needed where the study has several."""
     metric: Text
-    at: float | None = None
+    """A metric of estimates.csv."""
+    at: Probability | None = None
+    """The threshold, for a metric that has one."""
     scenario: Text | None = None
+    """For a weighted area. By default, `uniform`."""
     comparator: Text | None = None
-    min: float | None = None
-    max: float | None = None
+    """Makes the criterion about the model minus this strategy."""
+    min: Number | None = None
+    """The lowest acceptable value."""
+    max: Number | None = None
+    """The highest acceptable value."""
     judge: Literal["estimate", "interval"]
+    """Whether the estimate, or its whole interval, must be acceptable."""
 
 
 class Study(Section):
     output: Text | None = None
-    formats: list[Format] = ["html", "docx", "pdf"]
+    """The output folder. By default, results/<study file's stem>."""
+    formats: Annotated[list[Format], OneOrMore] = Field(["html", "docx", "pdf"], min_length=1)
+    """The formats of each document."""
     status: Literal["draft", "final"] = "draft"
+    """A draft shows each gap as a prompt. A final manuscript is refused while it has one."""
     about: About = Field(About(), alias="study")
+    """The title page, and the authors' text."""
     data: Data
+    """The cohort."""
     outcome: Outcome
-    models: dict[Text, Model]
-    decisions: dict[Text, Decision]
-    scenarios: dict[Text, dict[Text, Distribution]] = {}
-    importance: dict[Text, float] | None = None
+    """What the models predict."""
+    models: dict[Text, Model] = Field(min_length=1, max_length=limits.MODELS)
+    """By name."""
+    decisions: dict[Text, Decision] = Field(min_length=1, max_length=limits.DECISIONS)
+    """By name."""
+    scenarios: dict[Text, dict[Text, Distribution]] = Field({}, max_length=limits.SCENARIOS)
+    """By name: a distribution of thresholds for every decision."""
+    importance: dict[Text, Positive] | None = None
+    """By decision: its Dirichlet parameter. Without them there is no integrated measure."""
     bootstrap: Bootstrap = Bootstrap()
-    subgroups: list[Text] = []
-    updating: list[Literal["intercept", "slope"]] = []
+    """The intervals."""
+    subgroups: Texts = Field([], max_length=limits.SUBGROUPS)
+    """Columns whose levels are reported and compared."""
+    updating: Annotated[list[Literal["intercept", "slope"]], OneOrMore] = []
+    """Adds each model with a new intercept, or a new intercept and slope."""
     value_of_information: bool = False
+    """Reports how sure the choice of strategy is, and what more data could be worth."""
     precision: Precision | None = None
-    acceptance: list[Criterion] = []
+    """Reports the patients needed for intervals of these widths. `{}` takes the defaults."""
+    acceptance: list[Criterion] = Field([], max_length=limits.CRITERIA)
+    """Criteria that were set beforehand, for the committee's summary."""
 
     def is_conditional(self, name: str) -> bool:
         """Whether a decision leaves out the patients of some levels."""

@@ -85,7 +85,10 @@ def _by_measure(findings: Findings, name: str) -> list[Table]:
             detail = shape if scenario == "uniform" else f"{labels.scenario(scenario)}: {shape}"
             rows += block(
                 capitalised(decision_heading(findings, decision, detail)),
-                [[labels.strategy(s), *cells(s, decision, scenario)] for s in _strategies(findings)],
+                [
+                    [labels.strategy(s), *cells(s, decision, scenario)]
+                    for s in _strategies(findings)
+                ],
             )
     return laid_out(
         name,

@@ -33,7 +33,11 @@ def _models(findings: Findings, models: list[str]) -> list[Table]:
     def difference(metric: str, target: str) -> Row:
         rows = [get(metric, model, target, comparator=first) for model in models]
         cells = [cell(metric, row, difference=True) for row in rows]
-        return [f"Difference in {titled(metric)}", "reference" if any(rows) else cells[0], *cells[1:]]
+        return [
+            f"Difference in {titled(metric)}",
+            "reference" if any(rows) else cells[0],
+            *cells[1:],
+        ]
 
     def rows_of(decision: str) -> list[Row]:
         differences = [difference(metric, decision) for metric in ("auroc", "brier")]

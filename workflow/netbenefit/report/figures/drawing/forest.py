@@ -103,7 +103,9 @@ def _draw_intervals(axes: Axes, axis: Axis, intervals: Sequence[Placed]) -> None
             cut = [
                 y
                 for i, y in members
-                if any(sign * (value - edge) > 0 for value in (i.estimate, *i.limits, *i.prediction))
+                if any(
+                    sign * (value - edge) > 0 for value in (i.estimate, *i.limits, *i.prediction)
+                )
             ]
             if cut:
                 arrow = {"marker": marker, "ms": 4, "mew": 0, "color": look.colour}

@@ -60,13 +60,17 @@ def draw_grid(sheet: Sheet, grid: Grid, top: float, limit: float) -> float:
         rows = [cells[first : first + columns] for first in range(0, len(cells), columns)]
         words = sum(max(c.above for c in row) + max(c.below for c in row) for row in rows)
         free = (limit - top - words + _ROW_GAP) / len(rows) - _ROW_GAP
-        height = max(min(free, width * (1 if grid.square else 0.8 if columns > 1 else 0.66)), _SHORTEST)
+        height = max(
+            min(free, width * (1 if grid.square else 0.8 if columns > 1 else 0.66)), _SHORTEST
+        )
     spare = width - height if grid.square else 0
     for number, row in enumerate(rows):
         above, left = max(cell.above for cell in row), MARGIN + spare / 2
         for column, cell in enumerate(row):
             left += margins[column]
-            frame = Frame(sheet, left, top + above, width - spare, height, cell.panel.x, cell.panel.y)
+            frame = Frame(
+                sheet, left, top + above, width - spare, height, cell.panel.x, cell.panel.y
+            )
             y_label = wrap(_y_label(grid, number * columns + column), height + 0.3)
             _draw_cell(frame, cell, top, y_label, margins[column])
             left += width + _OVERHANG

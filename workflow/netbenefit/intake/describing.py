@@ -1,0 +1,90 @@
+"""Groups of patients in counts and quartiles, and the columns that split the cohort."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from netbenefit.arrays import Bools, Floats
+from netbenefit.cohort import Grouping
+from netbenefit.errors import Collected, UserError
+from netbenefit.intake.columns import Categories, Columns
+from netbenefit.results.description import Distribution, Group
+from netbenefit.study import limits
+from netbenefit.study.names import folded
+
+FEWEST_FOR_QUARTILES = 10
+MOST_NUMBERED_CATEGORIES = 5
+MISSING_LEVEL = "missing"
+
+
+def _few_categories(columns: Columns, name: str, most: int, advice: str) -> Categories:
+    found = columns.categories(name)
+    known = int((found.codes >= 0).sum())
+    # Names, dates and free text have about one value a patient, and must not be published.
+    if len(found.values) > min(most, max(known // 2, MOST_NUMBERED_CATEGORIES)):
+        raise UserError(
+            f"{columns.source.name}, column `{name}`: {len(found.values):,} different values are "
+            f"too many to report (the limit is {most}, and one for every two rows). {advice}"
+        )
+    return found
+
+
+def grouping_of(columns: Columns, name: str, most: int) -> Grouping:
+    found = _few_categories(columns, name, most, "Add a column that puts them in groups.")
+    levels = [value for value in found.values if folded(value) != MISSING_LEVEL]
+    places = [
+        levels.index(v) if v in levels else len(levels) for v in [*found.values, MISSING_LEVEL]
+    ]
+    return Grouping(np.array(places)[found.codes], (*levels, MISSING_LEVEL))
+
+
+@dataclass(frozen=True)
+class Characteristics:
+    values: dict[str, Floats | Categories]
+
+    @classmethod
+    def read(
+        cls, columns: Columns, names: Iterable[str], like: "Characteristics | None" = None
+    ) -> Self:
+        """`like` makes another cohort's columns the same kinds as this study's."""
+        values: dict[str, Floats | Categories] = {}
+        with Collected() as problems:
+            for name in names:
+                with problems.attempt():
+                    labelled = len(columns.source.value_labels.get(name, {})) > 1
+                    labelled = labelled and not columns.is_measurement(name, limits.CATEGORIES)
+                    measured = not labelled and columns.is_measurement(
+                        name, MOST_NUMBERED_CATEGORIES
+                    )
+                    model = like.values[name] if like else None
+                    if isinstance(model, Categories) or (model is None and not measured):
+                        found = _few_categories(
+                            columns, name, limits.CATEGORIES, "Group them, or leave it out."
+                        )
+                        spelt = {folded(v): v for v in (model.values if model else ())}
+                        values[name] = Categories(
+                            found.codes, [spelt.get(folded(v), v) for v in found.values]
+                        )
+                    else:
+                        values[name] = columns.numbers(name)
+        return cls(values)
+
+    def of(self, rows: Bools) -> Group:
+        found = {name: _distribution(values, rows) for name, values in self.values.items()}
+        return Group(n=int(rows.sum()), characteristics=found)
+
+
+def _distribution(values: Floats | Categories, rows: Bools) -> Distribution:
+    if isinstance(values, Categories):
+        missing, *counts = np.bincount(
+            values.codes[rows] + 1, minlength=len(values.values) + 1
+        ).tolist()
+        return Distribution(missing=missing, counts=dict(zip(values.values, counts, strict=True)))
+    known = values[rows & ~np.isnan(values)]
+    quartiles = None
+    if len(known) >= FEWEST_FOR_QUARTILES:
+        lower, median, upper = (float(f"{q:.4g}") for q in np.quantile(known, [0.25, 0.5, 0.75]))
+        quartiles = (lower, median, upper)
+    return Distribution(missing=int(rows.sum()) - len(known), quartiles=quartiles)

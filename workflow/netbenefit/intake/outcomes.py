@@ -1,0 +1,106 @@
+"""The outcome's codes and times, and whether they can support an analysis."""
+
+import numpy as np
+
+from netbenefit.arrays import Bools, Floats, Ints
+from netbenefit.cohort import CENSORED, COMPETING, EVENT
+from netbenefit.errors import Collected, UserError
+from netbenefit.intake.columns import LIST_AS_MISSING, Columns
+from netbenefit.intake.conditions import truth_of
+from netbenefit.study import Outcome, Study
+from netbenefit.study.names import listed
+from netbenefit.study.syntax import columns_of
+
+
+def columns_for(outcome: Outcome) -> list[str]:
+    derived = [column for text in (outcome.where or {}).values() for column in columns_of(text)]
+    return [*filter(None, [outcome.column, outcome.time]), *derived]
+
+
+def outcome_of(outcome: Outcome, columns: Columns) -> tuple[Ints, Floats | None]:
+    """The codes of `Cohort.outcome`, or -1 where the outcome or its time is missing; the times."""
+    time = None
+    with Collected() as problems:
+        with problems.attempt():
+            codes = _codes(outcome, columns)
+        if outcome.time:
+            time = columns.numbers(outcome.time)
+            if (time < 0).any():
+                raise columns.source.refusal(
+                    [outcome.time], time < 0, "a negative time", LIST_AS_MISSING
+                )
+    return (codes if time is None else np.where(np.isnan(time), -1, codes)), time
+
+
+def _codes(outcome: Outcome, columns: Columns) -> Ints:
+    event, column = outcome.event or "", outcome.column or ""
+    if outcome.type == "binary":
+        if not outcome.where:
+            return columns.yes_or_no(column, event, "event")
+        return _derived(sorted(outcome.where, key=lambda value: value == event), outcome, columns)
+    declared, advice = outcome.levels, "Add any that is a level to `outcome.levels`."
+    if outcome.type == "survival":
+        declared = [outcome.censored or "", event, *outcome.competing]
+        advice = "List any that is a competing event under `outcome.competing`."
+    index = (
+        _derived(declared, outcome, columns)
+        if outcome.where
+        else columns.one_of(column, declared, advice)
+    )
+    return index if outcome.has_levels else np.minimum(index, COMPETING)
+
+
+def _derived(values: list[str], outcome: Outcome, columns: Columns) -> Ints:
+    conditions = [(outcome.where or {})[value] for value in values]
+    truths = np.array(truth_of(conditions, columns))
+    met, unknown = (truths == 1).sum(axis=0), np.isnan(truths).any(axis=0)
+    if (wrong := (met > 1) | ((met == 0) & ~unknown)).any():
+        used = dict.fromkeys(column for text in conditions for column in columns_of(text))
+        fault = "values that meet none, or several, of the conditions in `outcome.where`"
+        raise columns.source.refusal(used, wrong, fault, "Check < and <= at the boundaries.")
+    return np.where(met == 1, (truths == 1).argmax(axis=0), -1)
+
+
+def statuses(outcome: Outcome, codes: Ints, time: Floats | None) -> dict[str, Bools]:
+    """The keys of `Flow.by_outcome`, and the rows of each."""
+    if outcome.has_levels:
+        return {level: codes == index for index, level in enumerate(outcome.levels)}
+    if time is None or outcome.horizon is None:
+        return {"event": codes == EVENT, "no_event": codes == 0}
+    found = {"event": (codes == EVENT) & (time <= outcome.horizon)}
+    if outcome.competing:
+        found["competing"] = (codes == COMPETING) & (time <= outcome.horizon)
+    found["censored"] = (codes == CENSORED) & (time < outcome.horizon)
+    return found | {"event_free": (codes >= 0) & ~np.any([*found.values()], axis=0)}
+
+
+def require_both_sides(study: Study, file: str, codes: Ints, time: Floats | None) -> None:
+    """Of the analysed rows."""
+    outcome, analysed = (
+        study.outcome,
+        f"{file}: of the {len(codes):,} rows with an outcome and every prediction,",
+    )
+    if outcome.has_levels:
+        present = {outcome.levels[code] for code in np.unique(codes)}
+        with Collected() as found:
+            for name, decision in study.decisions.items():
+                positive = decision.positive or []
+                against = decision.against or [v for v in outcome.levels if v not in positive]
+                for side in (side for side in (positive, against) if not present & {*side}):
+                    found.problems.append(
+                        f"{analysed} none has {listed(side, 'or')}, so the decision `{name}` "
+                        "cannot be assessed. Check the levels, or remove the decision."
+                    )
+    elif not (codes == EVENT).any() or ((codes == EVENT).all() and time is None):
+        which = "all have" if (codes == EVENT).any() else "none has"
+        raise UserError(f"{analysed} {which} the event `{outcome.event}`. Check `outcome.event`.")
+    if time is None or outcome.horizon is None:
+        return
+    horizon = (
+        f"{file}, column `{outcome.time}`: the horizon of {outcome.horizon:g} {outcome.unit} is"
+    )
+    advice = f"Check that the times are in {outcome.unit}, or choose another horizon."
+    if (first := time[codes == EVENT].min()) > outcome.horizon:
+        raise UserError(f"{horizon} before the first event, at {first:g}. {advice}")
+    if time.max() < outcome.horizon:
+        raise UserError(f"{horizon} past all follow-up, which ends at {time.max():g}. {advice}")

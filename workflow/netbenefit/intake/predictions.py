@@ -1,0 +1,126 @@
+"""One model's predictions, from its columns or its equation."""
+
+import numpy as np
+from scipy import special
+
+from netbenefit.arrays import Floats
+from netbenefit.errors import Collected, UserError
+from netbenefit.intake.columns import LIST_AS_MISSING, Columns
+from netbenefit.intake.conditions import evaluator_for
+from netbenefit.intake.equations import check_example, predict
+from netbenefit.study import Equation, Model
+from netbenefit.study.names import folded
+from netbenefit.study.syntax import columns_of
+
+SUM_TOLERANCE = 0.02
+_NOISE = 1e-9
+_NAMED = 6
+
+
+def columns_for(model: Model) -> list[str]:
+    named = [
+        model.risk,
+        model.test,
+        model.class_,
+        model.score,
+        *(model.probabilities or {}).values(),
+    ]
+    terms = model.equation.terms if model.equation else ()
+    return [*filter(None, named), *(column for term in terms for column in columns_of(term))]
+
+
+def predictions_of(
+    name: str, model: Model, levels: list[str], columns: Columns, references: dict[str, list[str]]
+) -> Floats:
+    """As `Cohort.predictions` holds them.
+
+    `references` gains each column of which an equation takes several values as its reference.
+    """
+    if model.equation:
+        return _from_equation(name, model.equation, levels, columns, references)
+    if model.risk:
+        return _risks(model.risk, model, columns)
+    if model.probabilities:
+        return _probabilities([model.probabilities[level] for level in levels], model, columns)
+    if model.score:
+        scores = columns.numbers(model.score)
+        if model.risks and (unlisted := ~np.isin(scores, [*model.risks]) & ~np.isnan(scores)).any():
+            fault = f"a score that `models.{name}.risks` does not list"
+            raise columns.source.refusal([model.score], unlisted, fault, "Give each score's risk.")
+        return scores
+    if model.test:
+        codes = columns.yes_or_no(model.test, model.positive or "", "positive")
+    else:
+        codes = columns.one_of(model.class_ or "", levels, "A `class` must be one of the levels.")
+    return np.where(codes < 0, np.nan, codes)
+
+
+def _risks(column: str, model: Model, columns: Columns) -> Floats:
+    values, percent = columns.numbers_and_percents(column)
+    refusal = columns.source.refusal
+    if percent.any() and model.scale != "percent":
+        bare = ~percent & (np.nan_to_num(values) != 0)
+        if bare.any() or model.scale == "logit":
+            fault = "no % sign, though others have one" if bare.any() else "a % sign on a logit"
+            advice = "Write them all alike, or set `scale: percent` if all are percentages."
+            raise refusal([column], bare if bare.any() else percent, fault, advice)
+    if model.scale == "logit":
+        return np.asarray(special.expit(values))
+    as_percent = model.scale == "percent" or percent.any()
+    risks = values / 100 if as_percent else values
+    if (outside := (risks < -_NOISE) | (risks > 1 + _NOISE)).any():
+        advice = f"They look like neither percentages nor logits (see `scale`). {LIST_AS_MISSING}"
+        if len(np.unique(values[outside])) > 2 and not as_percent:
+            if np.nanmin(values) < 0 and np.nanmax(np.abs(values)) < 40:
+                advice = "They look like logits: if so, set `scale: logit`."
+            elif np.nanmin(values) >= 0 and np.nanmax(values) <= 100:
+                advice = "They look like percentages: if so, set `scale: percent`; if points, use `score`."
+        raise refusal(
+            [column], outside, f"a risk outside 0 to {'100%' if as_percent else 1}", advice
+        )
+    return np.clip(risks, 0, 1)
+
+
+def _probabilities(names: list[str], model: Model, columns: Columns) -> Floats:
+    found = []
+    with Collected() as problems:
+        for name in names:
+            with problems.attempt():
+                found.append(_risks(name, model, columns))
+    values = np.column_stack(found)
+    if (wrong := np.abs(values.sum(axis=1) - 1) > SUM_TOLERANCE + _NOISE).any():
+        advice = "Give each level's own probability, not a cumulative one, on the right `scale`."
+        raise columns.source.refusal(names, wrong, "probabilities that do not sum to 1", advice)
+    return values
+
+
+def _from_equation(
+    name: str,
+    equation: Equation,
+    levels: list[str],
+    columns: Columns,
+    references: dict[str, list[str]],
+) -> Floats:
+    with Collected() as problems:
+        with problems.attempt():
+            check_example(name, equation, levels)
+        for column, known in equation.categories.items():
+            with problems.attempt():
+                columns.one_of(column, known, "The equation's `categories` do not list it.")
+        with problems.attempt():
+            evaluator = evaluator_for(columns, equation.terms, equation.categories)
+            try:
+                values = predict(equation, levels, evaluator)
+            except UserError as error:
+                raise UserError(f"{columns.source.name}, model `{name}`: {error}") from None
+    for column, compared in evaluator.compared.items():
+        others = [value for value in evaluator.values_in(column) if folded(value) not in compared]
+        if evaluator.is_text(column) and len(others) > 1 and column not in equation.categories:
+            references[column] = others[:_NAMED]
+    if values.ndim == 2 and (negative := (values < -_NOISE).any(axis=1)).any():
+        used = dict.fromkeys(column for term in equation.terms for column in columns_of(term))
+        advice = "Its cumulative curves cross for these patients. Check the coefficients' levels."
+        raise columns.source.refusal(
+            used, negative, f"a negative probability from `{name}`", advice
+        )
+    return np.clip(values, 0, 1)

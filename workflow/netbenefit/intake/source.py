@@ -1,0 +1,131 @@
+"""A data file as columns of text, whatever its format, and where each row came from."""
+
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from netbenefit.arrays import Bools, Ints
+from netbenefit.errors import UserError
+from netbenefit.study import limits
+from netbenefit.study.names import listed, suggestion
+
+Wanted = Sequence[str] | None
+"""The columns that the study names. None asks for all."""
+HEADER_ROWS = 50
+"""How far down a header is looked for."""
+_EXAMPLES = 3
+
+
+def _key(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+def places_of(name: str, header: Sequence[str]) -> list[int]:
+    """The columns with this name, in another letter case only if none has it exactly."""
+    exact = [index for index, title in enumerate(header) if title == name]
+    return exact or [index for index, title in enumerate(header) if _key(title) == _key(name)]
+
+
+def located(header: Sequence[str], wanted: Wanted) -> dict[str, int]:
+    found = {
+        name: places_of(name, header) for name in (header if wanted is None else wanted) if name
+    }
+    return {name: places[0] for name, places in found.items() if len(places) == 1}
+
+
+def header_among(rows: Sequence[Sequence[str]], wanted: Wanted) -> tuple[tuple[int, int], int]:
+    """How well the likeliest header fits, and its index. Titles and notes may stand above it."""
+    keys = {_key(name) for name in wanted or ()}
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    fits = [
+        # A header names the study's columns, and is about as full as the rows below it.
+        (len(keys & {*map(_key, row)}), max(filled) if 3 * count > 2 * max(filled) - 1 else count)
+        for row, count in zip(rows, filled, strict=True)
+    ]
+    return (max(fits), fits.index(max(fits))) if fits else ((0, 0), 0)
+
+
+def require_within(name: str, count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise UserError(
+            f"{name} has more than the limit of {limit:,} {what}. Export only the patients and "
+            "columns that the study uses, as CSV or Parquet."
+        )
+
+
+def require_size(name: str, rows: int, columns: int) -> None:
+    require_within(name, rows, limits.ROWS, "rows")
+    require_within(name, columns, limits.COLUMNS, "columns")
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    format: str
+    header: list[str]
+    cells: dict[str, pa.Array]
+    """By the study's name for the column: trimmed text, empty where the file has nothing."""
+    records: Ints
+    """Each row's position in the file."""
+    place_of: Callable[[int], str] = lambda record: f"row {record + 1:,}"
+    value_labels: dict[str, dict[str, str]] = field(default_factory=dict)
+    details: dict[str, str] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def take(self, rows: Ints) -> Self:
+        if len(rows) == len(self) and np.array_equal(rows, np.arange(len(self))):
+            return self
+        cells = {name: values.take(rows) for name, values in self.cells.items()}
+        return replace(self, cells=cells, records=self.records[rows])
+
+    def column(self, name: str) -> pa.Array:
+        if name in self.cells:
+            return self.cells[name]
+        if places := places_of(name, self.header):
+            numbers = " and ".join(str(place + 1) for place in places)
+            raise UserError(f"{self.name} has `{name}` as columns {numbers}. Keep one of them.")
+        hint = suggestion(name, filter(None, self.header))
+        raise UserError(f"{self.name} has no column `{name}`. {hint}")
+
+    def refusal(self, names: Iterable[str], rows: Bools, fault: str, advice: str) -> UserError:
+        """Names the file, the columns and how many rows, and quotes the first few."""
+        columns, at = list(names), np.flatnonzero(rows)
+        records, first = np.unique(self.records[at], return_index=True)
+        quoted = []
+        for row in at[first[:_EXAMPLES]]:
+            values = ", ".join(self.cells[name][row].as_py()[:40] for name in columns)
+            quoted.append(
+                f"{f'`{values}`' if values else 'nothing'} on {self.place_of(self.records[row])}"
+            )
+        count = f"{len(records):,} {'row has' if len(records) == 1 else 'rows have'}"
+        more = ", …" if len(records) > _EXAMPLES else ""
+        return UserError(
+            f"{self.name}, {'column' if len(columns) == 1 else 'columns'} {listed(columns)}: "
+            f"{count} {fault} ({', '.join(quoted)}{more}). {advice}"
+        )
+
+
+def as_text(values: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """Any column as trimmed text, with each number in the shortest form that keeps its value."""
+    if isinstance(values, pa.ChunkedArray):
+        values = pa.concat_arrays([*map(as_text, values.chunks), pa.array([], pa.large_string())])
+        return values
+    if pa.types.is_dictionary(values.type):
+        return as_text(values.dictionary).take(values.indices).fill_null("")
+    if pa.types.is_floating(values.type):
+        numbers = values.to_numpy(zero_copy_only=False).astype(float)
+        absent = np.isnan(numbers)
+        with np.errstate(over="ignore"):
+            if (absent | ((numbers == np.round(numbers)) & (np.abs(numbers) < 2**63))).all():
+                values = pa.array(np.nan_to_num(numbers).astype(np.int64), mask=absent)
+            elif (absent | (numbers == numbers.astype(np.float32))).all():
+                # Stored in four bytes, 0.7 widens to 0.69999999 and would miss its threshold.
+                values = pa.array(numbers.astype(np.float32), mask=absent)
+    return pc.utf8_trim_whitespace(values.cast(pa.large_string())).fill_null("")

@@ -1,0 +1,83 @@
+"""The cohort's design, the further analyses that it allows, and the study's names."""
+
+import codecs
+import re
+
+from netbenefit.study import limits
+from netbenefit.study.problems import Problem, Problems, in_expression, repeated
+from netbenefit.study.schema import Study
+from netbenefit.study.strategies import DEFAULTS
+
+_NAME = re.compile(r"\w[^@+=\x00-\x1f]*")
+_RESERVED = {"models": DEFAULTS, "decisions": (), "scenarios": ("uniform",)}
+
+
+def design_problems(study: Study) -> Problems:
+    data = study.data
+    yield from _name_problems(study)
+    yield from _combination_problems(study)
+    for index, criterion in enumerate(data.include):
+        yield from in_expression(("data", "include", index), criterion.where, condition=True)
+    yield from repeated(("data", "characteristics"), data.characteristics)
+    yield from repeated(("formats",), study.formats)
+    yield from repeated(("updating",), study.updating)
+    if data.imputation and not data.id:
+        why = "Imputations need `data.id` to link a patient's rows, such as `.id` or `_mi_id`."
+        yield Problem(("data", "imputation"), why)
+    if study.updating and not any(m.sources and m.gives_risks for m in study.models.values()):
+        yield Problem(("updating",), "No model gives risks, so none can be recalibrated.")
+    if "{{<" in (study.about.title or ""):
+        yield Problem(("study", "title"), "A title cannot hold `{{<`, which Quarto would run.")
+    try:
+        codecs.decode(b"", data.encoding or "utf-8").encode()
+    except (LookupError, AttributeError, TypeError):
+        why = f"`{data.encoding}` is not an encoding. Use a name such as `cp1251` or `shift_jis`."
+        yield Problem(("data", "encoding"), why)
+
+
+def _name_problems(study: Study) -> Problems:
+    for key, reserved in _RESERVED.items():
+        for name in getattr(study, key):
+            if name in reserved:
+                yield Problem((key, name), f"The name `{name}` is reserved. Choose another.")
+            # A name starts cells of estimates.csv, where a sign would make a formula.
+            elif not _NAME.fullmatch(name) or len(name) > limits.NAME_CHARACTERS:
+                yield Problem(
+                    (key, name),
+                    f"A name starts with a letter or digit, has no @, + or =, and has at most "
+                    f"{limits.NAME_CHARACTERS} characters. Longer wording goes in a `label`.",
+                )
+    groups = [*study.subgroups, *filter(None, [study.data.centre])]
+    yield from repeated(("subgroups",), groups)
+    for column in groups:
+        if column[0] in "+-@" or "=" in column or column == "available":
+            why = f"`{column}` cannot name a population in estimates.csv. Rename the column."
+            yield Problem(("subgroups",), why)
+    private = {name.casefold() for name in (study.data.id, study.data.cluster) if name}
+    for column in [*study.subgroups, *study.data.characteristics, study.data.centre]:
+        is_centre = column == study.data.centre and column != study.data.id
+        if column and column.casefold() in private and not is_centre:
+            yield Problem(("data",), f"`{column}` identifies patients, so it cannot be reported.")
+
+
+def _combination_problems(study: Study) -> Problems:
+    data = study.data
+    if study.outcome.prevalence:
+        for key, used, why in (
+            ("subgroups", study.subgroups, "each group would need a prevalence of its own"),
+            ("data.centre", data.centre, "each centre would need a prevalence of its own"),
+            (
+                "data.cluster",
+                data.cluster,
+                "clusters cannot be resampled within cases and controls",
+            ),
+        ):
+            if used:
+                message = f"`outcome.prevalence` cannot be combined with `{key}`: {why}."
+                yield Problem(("outcome", "prevalence"), message)
+    if data.centre and data.cluster and data.centre.casefold() == data.cluster.casefold():
+        yield Problem(
+            ("data", "cluster"),
+            "`data.cluster` cannot be combined with the same `data.centre`: one cluster gives a "
+            "centre no interval. Keep `centre`, whose pooling allows for their differences.",
+        )
