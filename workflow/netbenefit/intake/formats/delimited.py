@@ -105,7 +105,7 @@ def _parsed(
         pa.BufferReader(body),
         arrow_csv.ReadOptions(column_names=names, block_size=1 << 24, use_threads=False),
         arrow_csv.ParseOptions(
-            separator, newlines_in_values=True, invalid_row_handler=skip_if_blank
+            delimiter=separator, newlines_in_values=True, invalid_row_handler=skip_if_blank
         ),
         arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
     )
