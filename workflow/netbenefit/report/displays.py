@@ -1,10 +1,33 @@
 """Tables and figures as plain data, before any format sets them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 Place = Literal["manuscript", "supplement"]
+
+
+def part_name(family: str, index: int) -> str:
+    return f"{family}-{index + 1}" if index else family
+
+
+def part_of(index: int, parts: int) -> str:
+    """The end of a caption's first sentence."""
+    return f" (part {index + 1} of {parts})." if parts > 1 else "."
+
+
+@dataclass(frozen=True)
+class Display:
+    name: str
+    """The stem of its files: lower-case letters and hyphens, then any number of a later part."""
+    place: Place
+    caption: str
+
+    @property
+    def family(self) -> str:
+        """What text calls all its parts together, after `@fig-` or `@tbl-`."""
+        return re.sub(r"-\d+$", "", self.name)
 
 
 @dataclass(frozen=True)
@@ -15,11 +38,7 @@ class Heading:
 
 
 @dataclass(frozen=True)
-class Table:
-    name: str
-    """The file's stem, and `@tbl-<name>` in text: lower-case letters, digits and hyphens."""
-    place: Place
-    caption: str
+class Table(Display):
     header: Sequence[str]
     rows: Sequence[Sequence[str] | Heading]
     notes: Sequence[str] = ()
@@ -28,11 +47,9 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Figure:
-    name: str
-    """The stem of its PNG and PDF files, and `@fig-<name>` in text."""
-    place: Place
-    caption: str
+class Figure(Display):
+    legend: str
+    """The rest of the caption."""
     alt: str
     width: float
     """In inches, as drawn."""

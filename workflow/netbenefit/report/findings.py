@@ -1,16 +1,16 @@
 """All that the report may read."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from typing import Self
 
+from netbenefit.report import numbers
 from netbenefit.report.labels import Labels
 from netbenefit.results.description import Description
 from netbenefit.results.estimates import Estimate, Estimates
 from netbenefit.results.summaries import Summaries
 from netbenefit.study import Study
-from netbenefit.study.strategies import BEST_DEFAULT, Strategy, strategies_of
+from netbenefit.study.strategies import BEST_DEFAULT, TREAT_ALL, Strategy, strategies_of
 
 
 @dataclass(frozen=True)
@@ -20,15 +20,6 @@ class Findings:
     summaries: Summaries
     description: Description
 
-    @classmethod
-    def read(cls, study: Study, folder: Path) -> Self:
-        return cls(
-            study,
-            Estimates.read(folder / "estimates.csv"),
-            Summaries.model_validate_json((folder / "summaries.json").read_bytes()),
-            Description.model_validate_json((folder / "description.json").read_bytes()),
-        )
-
     @cached_property
     def labels(self) -> Labels:
         return Labels(self.study)
@@ -37,9 +28,21 @@ class Findings:
     def strategies(self) -> list[Strategy]:
         return strategies_of(self.study)
 
-    def groups(self, column: str) -> list[str]:
-        """The populations, `<column>=<level>`, of a subgroup or centre column."""
-        return [f"{column}={level}" for level in self.summaries.levels[column]]
+    def groups(self, column: str) -> dict[str, str]:
+        """By level of a subgroup or centre column: its population, `<column>=<level>`."""
+        return {level: f"{column}={level}" for level in self.summaries.levels[column]}
+
+    @cached_property
+    def distinct_events(self) -> dict[str, str]:
+        """One decision for each event, with a title where there are several events.
+
+        Decisions that differ only in their thresholds share discrimination and calibration.
+        """
+        first: dict[object, str] = {}
+        for name, d in self.study.decisions.items():
+            against = d.against if self.study.is_conditional(name) else None
+            first.setdefault((frozenset(d.positive or []), frozenset(against or [])), name)
+        return {name: self.labels.decision(name) * (len(first) > 1) for name in first.values()}
 
     @cached_property
     def as_given(self) -> list[str]:
@@ -64,6 +67,29 @@ class Findings:
         """The mean net benefit over the decision's range, minus that of the best default."""
         key = {"comparator": BEST_DEFAULT, "scenario": "uniform", "population": population}
         return self.estimates.get("wauc_nb", strategy, decision, None, **key)
+
+    def measure(
+        self, name: str, strategy: str, decision: str, population: str = "all"
+    ) -> Estimate | None:
+        """A metric that groups are compared by, at the featured threshold if it needs one."""
+        if name == "gain":
+            return self.gain(strategy, decision, population)
+        x = self.featured_threshold(decision) if name in ("sensitivity", "specificity") else None
+        return self.estimates.get(name, strategy, decision, x, population=population)
+
+    def unassessed(self, decision: str, population: str) -> str:
+        """Why a group has no estimates at all. Empty if it has some."""
+        rows = self.estimates.rows("net_benefit", TREAT_ALL, decision, population=population)
+        if not rows.empty:
+            return ""
+        names = [strategy.name for strategy in self.strategies]
+        blank = [self.measure(m, s, decision, population) for m in ("auroc", "gain") for s in names]
+        return next(row.status for row in blank if row)
+
+    def events_out_of(self, decision: str, population: str) -> str:
+        row = self.size(decision, population)
+        events = "–" if math.isnan(row.events) else numbers.count(row.events)
+        return f"{events}/{numbers.count(row.n)}"
 
     def size(self, decision: str, population: str = "all") -> Estimate:
         """The row of the prevalence, which has the population's `n` and `events`."""

@@ -80,6 +80,11 @@ class Labels:
             return f"{text} with a {_UPDATES[strategy.update]}"
         return text if strategy.cutoff is None else f"{text} at {self.cutoff(name)}"
 
+    def difference(self, first: str, second: str) -> str:
+        """As in a table: "Full model minus treat all"."""
+        other = self.strategy(second)
+        return f"{self.strategy(first)} minus {other.lower() if second in _DEFAULTS else other}"
+
     def cutoff(self, name: str) -> str:
         """Such as "≥ 10%", for a strategy that is a model at one of its cutoffs."""
         strategy = self._strategies[name]

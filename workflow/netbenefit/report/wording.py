@@ -2,6 +2,7 @@
 
 from netbenefit.report import numbers
 from netbenefit.report.labels import listed
+from netbenefit.results.description import Exclusion
 from netbenefit.study import Distribution, Study
 
 
@@ -26,3 +27,19 @@ def importance_ratio(study: Study) -> str:
     """Such as "20:10", in the order of the decisions."""
     importance = study.importance or {}
     return ":".join(numbers.exact(importance[name]) for name in study.decisions)
+
+
+def exclusion_in_words(study: Study, step: Exclusion) -> str:
+    if step.criterion is not None:
+        reason = study.data.include[step.criterion].reason
+        return reason if step.kind == "criterion" else f"missing data on the criterion “{reason}”"
+    return {
+        "missing_outcome": "outcome missing",
+        "no_prediction_row": "no row in the file of predictions",
+        "missing_prediction": "prediction missing",
+    }[step.kind]
+
+
+def updating_equation(study: Study) -> str:
+    link = "log(−log(1 − {}))" if study.outcome.type == "survival" else "logit({})"
+    return f"{link.format('p′')} = a + b × {link.format('p')}"

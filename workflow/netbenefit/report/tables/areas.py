@@ -1,10 +1,10 @@
 """The weighted areas, the integrated measure, and what the importance weights do to it."""
 
 from netbenefit.report import numbers
+from netbenefit.report import notes
 from netbenefit.report.displays import Table
 from netbenefit.report.findings import Findings
 from netbenefit.report.labels import capitalised
-from netbenefit.report.tables import notes
 from netbenefit.report.tables.layout import (
     BLANK,
     Cell,
@@ -13,9 +13,7 @@ from netbenefit.report.tables.layout import (
     by_decision,
     cell,
     decision_heading,
-    intervals_note,
     laid_out,
-    subject,
 )
 from netbenefit.report.wording import distribution_in_words, importance_ratio
 from netbenefit.study.strategies import BEST_DEFAULT, TREAT_ALL
@@ -50,11 +48,11 @@ def _by_scenario(findings: Findings) -> list[Table]:
         "areas",
         "manuscript",
         "Standardized weighted areas under the net benefit curve, by scenario, "
-        + subject(findings),
+        + notes.subject(findings),
         ["Strategy", *(f"{labels.scenario(name)} scenario, %" for name in study.all_scenarios)],
         rows,
         [
-            *(intervals_note(findings), _AREA, notes.STANDARDIZED, "Treating none scores 0."),
+            *(notes.intervals(findings), _AREA, notes.STANDARDIZED, "Treating none scores 0."),
             "The integrated area is the mean over decisions, weighted by their importance in the "
             "order shown." * bool(study.importance),
             notes.BEST_DEFAULT,
@@ -92,12 +90,12 @@ def _by_measure(findings: Findings, name: str) -> list[Table]:
             )
     return laid_out(
         name,
-        "supplement",
-        f"Areas under the net benefit curve, and the gain over the best default, {subject(findings)}",
+        "manuscript" if name == "areas" else "supplement",
+        f"Areas under the net benefit curve, and the gain over the best default, {notes.subject(findings)}",
         ["Strategy", "Weighted area", "Standardized, %", "Gain over best default", "Plain area"],
         rows,
         [
-            *(intervals_note(findings), _AREA, notes.STANDARDIZED, notes.BEST_DEFAULT),
+            *(notes.intervals(findings), _AREA, notes.STANDARDIZED, notes.BEST_DEFAULT),
             "The plain area is the uniform weighted area times the width of the range.",
             *notes.on_net_benefit(findings),
         ],
@@ -139,7 +137,7 @@ def importance_tables(findings: Findings) -> list[Table]:
     return laid_out(
         "importance",
         "supplement",
-        f"How the leading strategy depends on the importance of each decision {subject(findings)}",
+        f"How the leading strategy depends on the importance of each decision {notes.subject(findings)}",
         [
             "Strategy",
             f"Integrated area, % ({numbers.interval_name(study.bootstrap.level)})",

@@ -1,10 +1,10 @@
 """What each strategy does at a threshold."""
 
 from netbenefit.report import numbers
+from netbenefit.report import notes
 from netbenefit.report.displays import Table
 from netbenefit.report.findings import Findings
 from netbenefit.report.labels import capitalised, listed
-from netbenefit.report.tables import notes
 from netbenefit.report.tables.layout import (
     BLANK,
     Cell,
@@ -12,10 +12,8 @@ from netbenefit.report.tables.layout import (
     block,
     cell,
     decision_heading,
-    intervals_note,
     laid_out,
     per_thousand,
-    subject,
 )
 from netbenefit.study import Decision
 from netbenefit.study.strategies import TREAT_ALL, TREAT_NONE
@@ -26,7 +24,7 @@ _MOST_THRESHOLDS = 11
 
 
 def _in_patients(findings: Findings, strategy: str, decision: str, x: float) -> list[Cell]:
-    if findings.study.decisions[decision].against:
+    if findings.study.is_conditional(decision):
         return [BLANK] * 3
     found, positive, avoided = (
         findings.estimates.get(metric, strategy, decision, x)
@@ -68,12 +66,12 @@ def consequences_tables(findings: Findings) -> list[Table]:
                 ],
             )
     estimated = "Est. " if findings.study.outcome.type == "survival" else ""
-    in_patients = any(not decision.against for decision in findings.study.decisions.values())
+    in_patients = not all(map(findings.study.is_conditional, findings.study.decisions))
     return laid_out(
         "consequences",
         "manuscript",
         f"{'Estimated consequences' if estimated else 'Consequences'} of acting on each strategy "
-        f"at chosen thresholds {subject(findings)}",
+        f"at chosen thresholds {notes.subject(findings)}",
         [
             "Strategy",
             *(estimated + metric.upper() for metric in _COUNTS),
@@ -128,13 +126,13 @@ def threshold_tables(findings: Findings) -> list[Table]:
     return laid_out(
         "thresholds",
         "supplement",
-        f"Accuracy and net benefit across the range of thresholds {subject(findings)}",
+        f"Accuracy and net benefit across the range of thresholds {notes.subject(findings)}",
         [
             *("Threshold", "Sensitivity, %", "Specificity, %", "PPV, %", "NPV, %"),
             *("Net benefit", "Standardized net benefit, %"),
         ],
         rows,
-        [intervals_note(findings), notes.STANDARDIZED, *notes.on_net_benefit(findings)],
+        [notes.intervals(findings), notes.STANDARDIZED, *notes.on_net_benefit(findings)],
     )
 
 
@@ -160,7 +158,7 @@ def action_tables(findings: Findings) -> list[Table]:
     return laid_out(
         "actions",
         "supplement",
-        f"Observed level against the strongest action triggered {subject(findings)}",
+        f"Observed level against the strongest action triggered {notes.subject(findings)}",
         [
             *("Observed level", "No action"),
             *(

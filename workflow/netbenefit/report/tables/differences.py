@@ -4,19 +4,18 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from netbenefit.report import numbers
+from netbenefit.report import notes
 from netbenefit.report.displays import Heading, Table
 from netbenefit.report.findings import Findings
-from netbenefit.report.tables import notes
 from netbenefit.report.tables.layout import (
     Cell,
     Row,
+    as_parts,
     block,
     by_decision,
     cell,
     decision_heading,
-    intervals_note,
     laid_out,
-    subject,
 )
 from netbenefit.study.strategies import BEST_DEFAULT, TREAT_ALL
 
@@ -32,11 +31,6 @@ def _with_defaults(findings: Findings, *defaults: str) -> list[Pair]:
     return [(name, default) for default in defaults for name in given] + _between(given)
 
 
-def _named(findings: Findings, pair: Pair) -> str:
-    first, second = map(findings.labels.strategy, pair)
-    return f"{first} minus {second.lower() if pair[1] in (TREAT_ALL, BEST_DEFAULT) else second}"
-
-
 def _difference(
     findings: Findings, metric: str, pair: Pair, target: str, x: float | None = None, **key: str
 ) -> Cell:
@@ -47,34 +41,34 @@ def _difference(
 def _net_benefit(findings: Findings) -> list[Table]:
     """One column a threshold, so each decision has a table of its own."""
     tables: list[Table] = []
-    for index, (name, decision) in enumerate(findings.study.decisions.items()):
+    for name, decision in findings.study.decisions.items():
         thresholds = decision.table_thresholds
         heading = decision_heading(findings, name)
         rows: list[Row] = [Heading(heading)] if heading else []
         rows += [
             [
-                _named(findings, pair),
+                findings.labels.difference(*pair),
                 *(_difference(findings, "net_benefit", pair, name, x) for x in thresholds),
             ]
             for pair in _with_defaults(findings, TREAT_ALL, BEST_DEFAULT)
         ]
         which = f", in the decision on {findings.labels.about(name)}" * bool(heading)
         tables += laid_out(
-            "differences" + f"-decision-{index + 1}" * bool(index),
+            "differences",
             "supplement",
-            f"Paired differences in net benefit {subject(findings)}{which}",
+            f"Paired differences in net benefit {notes.subject(findings)}{which}",
             ["Comparison", *(f"Threshold {numbers.threshold(x)}" for x in thresholds)],
             rows,
             [
-                intervals_note(findings),
+                notes.intervals(findings),
                 "A positive difference favours the first strategy.",
                 notes.BEST_DEFAULT,
                 *(notes.sampling(findings), notes.harm(findings)),
-                notes.conditional(findings) * bool(decision.against),
+                notes.conditional(findings) * findings.study.is_conditional(name),
             ],
             across=3,
         )
-    return tables
+    return as_parts(tables)
 
 
 def _areas(findings: Findings) -> list[Table]:
@@ -84,7 +78,7 @@ def _areas(findings: Findings) -> list[Table]:
         metric = "wauc_snb" if target else "iwauc_snb"
         return [
             [
-                _named(findings, pair),
+                findings.labels.difference(*pair),
                 *(_difference(findings, metric, pair, target, scenario=s) for s in scenarios),
             ]
             for pair in _with_defaults(findings, BEST_DEFAULT)
@@ -94,10 +88,10 @@ def _areas(findings: Findings) -> list[Table]:
         "area-differences",
         "supplement",
         "Paired differences in the standardized weighted area under the net benefit curve, in "
-        f"percentage points, {subject(findings)}",
+        f"percentage points, {notes.subject(findings)}",
         ["Comparison", *(f"{findings.labels.scenario(name)} scenario" for name in scenarios)],
         by_decision(findings, rows_of) + block("Integrated over decisions", rows_of("")),
-        [intervals_note(findings), notes.BEST_DEFAULT, notes.conditional(findings)],
+        [notes.intervals(findings), notes.BEST_DEFAULT, notes.conditional(findings)],
         across=4,
     )
 
@@ -110,7 +104,7 @@ def _performance(findings: Findings) -> list[Table]:
     def rows_of(decision: str) -> list[Row]:
         return [
             [
-                _named(findings, pair),
+                findings.labels.difference(*pair),
                 *(_difference(findings, metric, pair, decision) for metric in ("auroc", "brier")),
             ]
             for pair in _between(models)
@@ -119,10 +113,10 @@ def _performance(findings: Findings) -> list[Table]:
     return laid_out(
         "performance-differences",
         "supplement",
-        f"Paired differences in discrimination and overall performance {subject(findings)}",
+        f"Paired differences in discrimination and overall performance {notes.subject(findings)}",
         ["Comparison", "AUROC", "Brier score"],
         by_decision(findings, rows_of),
-        [intervals_note(findings), "A higher AUROC and a lower Brier score are better."],
+        [notes.intervals(findings), "A higher AUROC and a lower Brier score are better."],
     )
 
 

@@ -3,10 +3,10 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from netbenefit.report import numbers
-from netbenefit.report.displays import Heading, Place, Table
+from netbenefit.report.displays import Heading, Place, Table, part_name, part_of
 from netbenefit.report.findings import Findings
 from netbenefit.results.estimates import Estimate
 
@@ -85,18 +85,6 @@ def by_decision(findings: Findings, rows_of: Callable[[str], Iterable[Row]]) -> 
     ]
 
 
-def subject(findings: Findings) -> str:
-    """What a caption needs to stand alone, such as "for death within 5 years in 686 patients"."""
-    labels = findings.labels
-    simulated = "simulated " if findings.study.about.simulated else ""
-    patients = numbers.counted(findings.description.flow.analysed, simulated + labels.unit)
-    return f"for {labels.outcome()}{labels.within()} in {patients}"
-
-
-def intervals_note(findings: Findings) -> str:
-    return f"Values are estimates ({numbers.interval_name(findings.study.bootstrap.level)})."
-
-
 def _footnoted(rows: Sequence[Row]) -> tuple[list[Sequence[str] | Heading], list[str]]:
     marks: dict[str, str] = {}
 
@@ -153,9 +141,9 @@ def laid_out(
         said = [note for note in notes if note]
         tables.append(
             Table(
-                name + (f"-{part + 1}" if part else ""),
+                part_name(name, part),
                 place,
-                caption + (f" (part {part + 1} of {parts})." if parts > 1 else "."),
+                caption + part_of(part, parts),
                 titles,
                 plain,
                 [*([" ".join(said)] if said else []), *_key([*titles, *cells, *said]), *footnotes],
@@ -163,3 +151,8 @@ def laid_out(
             )
         )
     return tables
+
+
+def as_parts(tables: Sequence[Table]) -> list[Table]:
+    """Tables that were laid out one by one under one name, named as the parts of one."""
+    return [replace(table, name=part_name(table.family, i)) for i, table in enumerate(tables)]

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 from netbenefit.report import numbers
+from netbenefit.report import notes
 from netbenefit.report.displays import Table
 from netbenefit.report.findings import Findings
 from netbenefit.report.labels import capitalised
-from netbenefit.report.tables.layout import BLANK, Cell, Noted, Row, block, laid_out, subject
+from netbenefit.report.tables.layout import BLANK, Cell, Noted, Row, block, laid_out
 from netbenefit.results.description import Distribution, Group
 
 _VALUES = (
@@ -83,7 +84,7 @@ def participants_tables(findings: Findings) -> list[Table]:
     return laid_out(
         "participants",
         "manuscript",
-        f"Characteristics by {grouping} {subject(findings)}{beside}",
+        f"Characteristics by {grouping} {notes.subject(findings)}{beside}",
         ["Characteristic", *(title for title, _ in columns)],
         rows,
         [

@@ -1,17 +1,15 @@
 """Discrimination, calibration and overall performance, and the accuracy of fixed rules."""
 
+from netbenefit.report import notes
 from netbenefit.report.displays import Table
 from netbenefit.report.findings import Findings
 from netbenefit.report.labels import capitalised
-from netbenefit.report.tables import notes
 from netbenefit.report.tables.layout import (
     Row,
     block,
     by_decision,
     cell,
-    intervals_note,
     laid_out,
-    subject,
     titled,
 )
 
@@ -43,17 +41,17 @@ def _models(findings: Findings, models: list[str]) -> list[Table]:
         differences = [difference(metric, decision) for metric in ("auroc", "brier")]
         return [*(measure(metric, decision) for metric in _MEASURES), *differences]
 
-    rows = by_decision(findings, rows_of)
+    rows = [row for name, title in findings.distinct_events.items() for row in block(title, rows_of(name))]
     rows += block("All levels together", [measure(metric, "") for metric in ("ordinal_c", "pdi")])
     risks = bool(findings.giving("risk"))
     return laid_out(
         "performance",
         "manuscript",
-        f"Discrimination{', calibration and overall performance' * risks} {subject(findings)}",
+        f"Discrimination{', calibration and overall performance' * risks} {notes.subject(findings)}",
         ["Measure", *map(labels.strategy, models)],
         rows,
         [
-            intervals_note(findings),
+            notes.intervals(findings),
             f"Differences are paired, each minus {labels.in_text(first)}." * (len(models) > 1),
             notes.CALIBRATION * risks,
             "The integrated calibration index has no interval. Lower is better for it and for the "
@@ -70,7 +68,7 @@ def _rules(findings: Findings, name: str) -> list[Table]:
 
     def rows_of(decision: str) -> list[Row]:
         x = findings.featured_threshold(decision)  # Any would do: a verdict ignores the threshold.
-        alerts = () if findings.study.decisions[decision].against else _ALERTS
+        alerts = () if findings.study.is_conditional(decision) else _ALERTS
         return [
             [
                 findings.labels.strategy(rule),
@@ -86,11 +84,11 @@ def _rules(findings: Findings, name: str) -> list[Table]:
     return laid_out(
         name,
         "manuscript",
-        f"Accuracy of each strategy that gives a yes or no {subject(findings)}",
+        f"Accuracy of each strategy that gives a yes or no {notes.subject(findings)}",
         ["Strategy", "Sensitivity, %", "Specificity, %", "PPV, %", "NPV, %", *map(titled, _ALERTS)],
         by_decision(findings, rows_of),
         [
-            intervals_note(findings),
+            notes.intervals(findings),
             "An alert is a positive result.",
             notes.sampling(findings),
             notes.conditional(findings),
@@ -127,8 +125,8 @@ def level_tables(findings: Findings) -> list[Table]:
     return laid_out(
         "level-calibration",
         "supplement",
-        f"Discrimination and calibration of each level against all others {subject(findings)}",
+        f"Discrimination and calibration of each level against all others {notes.subject(findings)}",
         ["Model", *map(titled, _LEVEL_MEASURES)],
         rows,
-        [intervals_note(findings), notes.CALIBRATION],
+        [notes.intervals(findings), notes.CALIBRATION],
     )

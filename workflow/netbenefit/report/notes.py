@@ -1,4 +1,4 @@
-"""Footnotes that several tables share. Each is empty where it doesn't apply."""
+"""What several captions and footnotes say. Each is empty where it doesn't apply."""
 
 from netbenefit.report import numbers
 from netbenefit.report.findings import Findings
@@ -8,10 +8,26 @@ CALIBRATION = (
     "An O:E ratio below 1 means that risks were overestimated on average, and a calibration slope "
     "below 1 that they were too extreme."
 )
+GAIN = (
+    "The gain is the mean net benefit over the range of thresholds, minus that of the better of "
+    "treating all and treating none in the same group."
+)
 STANDARDIZED = (
     "A standardized value is a share of the net benefit of a perfect model, and a negative one "
     "means more harm than benefit."
 )
+
+
+def subject(findings: Findings) -> str:
+    """What a caption needs to stand alone, such as "for death within 5 years in 686 patients"."""
+    labels = findings.labels
+    simulated = "simulated " if findings.study.about.simulated else ""
+    patients = numbers.counted(findings.description.flow.analysed, simulated + labels.unit)
+    return f"for {labels.outcome()}{labels.within()} in {patients}"
+
+
+def intervals(findings: Findings) -> str:
+    return f"Intervals are {numbers.threshold(findings.study.bootstrap.level)} confidence intervals."
 
 
 def sampling(findings: Findings) -> str:
@@ -22,7 +38,7 @@ def sampling(findings: Findings) -> str:
 
 
 def conditional(findings: Findings) -> str:
-    if not any(decision.against for decision in findings.study.decisions.values()):
+    if not any(map(findings.study.is_conditional, findings.study.decisions)):
         return ""
     return (
         "Results for one set of levels versus another are conditional: they count only those "

@@ -1,0 +1,140 @@
+"""Subgroups and centres: forest plots, and a small decision curve for each group."""
+
+import math
+from dataclasses import replace
+
+from netbenefit.report import notes, numbers
+from netbenefit.report.figures import lines
+from netbenefit.report.figures.benefit import curves_panel
+from netbenefit.report.figures.intervals import fitted_axis, interval, interval_keys
+from netbenefit.report.figures.looks import NEUTRAL
+from netbenefit.report.figures.marks import Axis, Forest, ForestRow, Key, Page, Panel
+from netbenefit.report.figures.paging import forests, grids
+from netbenefit.report.findings import Findings
+from netbenefit.report.labels import capitalised
+from netbenefit.study.strategies import TREAT_ALL, TREAT_NONE
+
+# Each measure's widest axis, and its ideal or neutral value.
+_MEASURES = {
+    "auroc": (Axis("AUROC", (0, 1)), None),
+    "oe_ratio": (Axis("O:E ratio", (0.1, 10), "log"), 1.0),
+    "calibration_slope": (Axis("Calibration slope", (-1, 3)), 1.0),
+    "sensitivity": (Axis("Sensitivity", (0, 1), "percent"), None),
+    "specificity": (Axis("Specificity", (0, 1), "percent"), None),
+    "gain": (Axis("Gain in net benefit", (-math.inf, 1)), 0.0),
+}
+
+
+def _measures(findings: Findings) -> list[str]:
+    if findings.giving("risk"):
+        return ["auroc", "oe_ratio", "calibration_slope", "gain"]
+    rules = ["sensitivity", "specificity"] * bool(findings.giving("verdict"))
+    return [*["auroc"] * bool(findings.giving("ranking")), *rules, "gain"]
+
+
+def _row(findings: Findings, label: str, decision: str, population: str) -> ForestRow:
+    pooled = population == "pooled"
+    size = "" if pooled else findings.events_out_of(decision, population)
+    if not pooled and (why := findings.unassessed(decision, population)):
+        return ForestRow(label, size, message=f"Not estimable: {why}")
+    cells = [
+        [
+            interval(findings, name, findings.measure(measure, name, decision, population))
+            for name in findings.giving("risk", "ranking", "verdict")
+        ]
+        for measure in _measures(findings)
+    ]
+    if pooled:
+        cells = [[each and replace(each, shape="diamond") for each in cell] for cell in cells]
+    return ForestRow(label, size, cells)
+
+
+def _pages(
+    findings: Findings, decision: str, rows: list[ForestRow], by: str, keys: list[Key]
+) -> list[Page]:
+    axes, references = [], []
+    for column, (axis, ideal) in enumerate(_MEASURES[name] for name in _measures(findings)):
+        axes.append(fitted_axis(axis, rows, column, *([0.5] if ideal is None else [ideal])))
+        references.append(ideal)
+    keys = [*interval_keys(findings, findings.giving("risk", "ranking", "verdict")), *keys]
+    which = f", in the decision on {findings.labels.about(decision)}"
+    title = f"Performance by {by} {notes.subject(findings)}"
+    said = [
+        notes.intervals(findings),
+        "An arrow marks an interval that runs past the axis.",
+        notes.GAIN,
+        "AUROC, area under the receiver operating characteristic curve; O:E, observed over "
+        "expected risk." * bool(findings.giving("risk")),
+    ]
+    alt = f"Forest plot by {by} of: {'; '.join(axis.label for axis in axes)}."
+    forest = Forest(rows, axes, references, keys, f"Events/ {findings.labels.unit}s")
+    title += which * (len(findings.study.decisions) > 1)
+    return [Page(chart, title, said, alt) for chart in forests(forest)]
+
+
+def _group_rows(findings: Findings, column: str, decision: str) -> list[ForestRow]:
+    return [
+        _row(findings, capitalised(level), decision, population)
+        for level, population in findings.groups(column).items()
+    ]
+
+
+def subgroups(findings: Findings) -> list[Page]:
+    pages = []
+    for decision in findings.study.decisions if findings.study.subgroups else ():
+        rows = [_row(findings, "All", decision, "all")]
+        for column in findings.study.subgroups:
+            rows.append(ForestRow(findings.labels.column(column), heading=True))
+            rows += _group_rows(findings, column, decision)
+        pages += _pages(findings, decision, rows, "subgroup", [])
+    return pages
+
+
+def centres(findings: Findings) -> list[Page]:
+    column, pages = findings.study.data.centre, []
+    if column is None:
+        return []
+    level = numbers.threshold(findings.study.bootstrap.level)
+    keys = [
+        Key("Pooled", NEUTRAL, "diamond"),
+        Key(f"{level} prediction interval", NEUTRAL, "prediction"),
+    ]
+    pooling = bool(findings.giving("risk", "ranking"))
+    for decision in findings.study.decisions:
+        rows = _group_rows(findings, column, decision)
+        rows += [_row(findings, "Pooled", decision, "pooled")] * pooling
+        pages += _pages(findings, decision, rows, "centre", keys * pooling)
+    return pages
+
+
+def _small_curves(findings: Findings, column: str, decision: str) -> list[Panel]:
+    span, panels = findings.study.decisions[decision].range, []
+    whole = curves_panel(findings, decision, span)
+    for level, population in findings.groups(column).items():
+        if why := findings.unassessed(decision, population):
+            panel = replace(whole, series=[], message=f"Not estimable: {why}")
+        else:
+            panel = curves_panel(findings, decision, span, population=population)
+        size = f"Events {findings.events_out_of(decision, population)}"
+        title = f"{findings.labels.column(column)}: {level}"
+        panels.append(replace(panel, title=title, subtitle="; ".join(filter(None, [whole.title, size]))))
+    lows, highs = zip(*(panel.y.limits for panel in panels), strict=True)
+    return [replace(panel, y=replace(panel.y, limits=(min(lows), max(highs)))) for panel in panels]
+
+
+def subgroup_curves(findings: Findings) -> list[Page]:
+    keys = lines.legend(findings, [*findings.as_given, TREAT_ALL, TREAT_NONE])
+    said = [
+        "Net benefit follows prevalence, so compare each strategy with the defaults in its own "
+        "panel, and not the heights of different panels.",
+        notes.conditional(findings),
+    ]
+    title = f"Decision curves by subgroup {notes.subject(findings)}"
+    alt = "Net benefit against the threshold probability, with a panel for each subgroup."
+    panels = [
+        [panel]
+        for decision in findings.study.decisions
+        for column in findings.study.subgroups
+        for panel in _small_curves(findings, column, decision)
+    ]
+    return [Page(grid, title, said, alt) for grid in grids(panels, keys)]

@@ -1,0 +1,39 @@
+"""Every table of results that a study has."""
+
+from netbenefit.report.displays import Table
+from netbenefit.report.findings import Findings
+from netbenefit.report.tables import (
+    areas,
+    consequences,
+    differences,
+    further,
+    groups,
+    participants,
+    performance,
+    settings,
+)
+
+_MAKERS = (
+    participants.participants_tables,
+    participants.excluded_tables,
+    performance.performance_tables,
+    performance.level_tables,
+    consequences.consequences_tables,
+    consequences.threshold_tables,
+    consequences.action_tables,
+    areas.area_tables,
+    areas.importance_tables,
+    differences.difference_tables,
+    groups.subgroup_tables,
+    groups.centre_tables,
+    groups.available_tables,
+    further.updating_tables,
+    further.uncertainty_tables,
+    further.precision_tables,
+    settings.equation_tables,
+    settings.scenario_tables,
+)
+
+
+def tables_of(findings: Findings) -> list[Table]:
+    return [table for make in _MAKERS for table in make(findings)]

@@ -1,0 +1,117 @@
+"""Updated models, uncertainty in the decision, and the precision achieved."""
+
+from netbenefit.report import notes, numbers
+from netbenefit.report.displays import Table
+from netbenefit.report.findings import Findings
+from netbenefit.report.labels import capitalised
+from netbenefit.report.tables.layout import (
+    BLANK,
+    Row,
+    as_parts,
+    block,
+    by_decision,
+    cell,
+    decision_heading,
+    laid_out,
+)
+from netbenefit.report.wording import updating_equation
+from netbenefit.study.strategies import TREAT_ALL, TREAT_NONE
+
+
+def updating_tables(findings: Findings) -> list[Table]:
+    get, updated = findings.estimates.get, [s for s in findings.strategies if s.update]
+
+    def rows_of(decision: str) -> list[Row]:
+        return [
+            [
+                findings.labels.strategy(s.name),
+                cell("updated_intercept", get("updated_intercept", s.name, decision)),
+                cell("updated_slope", get("updated_slope", s.name, decision))
+                if s.update == "slope"
+                else "1 (fixed)",
+                cell("brier", get("brier", s.name, decision)),
+                cell(
+                    "wauc_nb",
+                    get("wauc_nb", s.name, decision, scenario="uniform", comparator=s.model),
+                    difference=True,
+                ),
+            ]
+            for s in updated
+        ]
+
+    return laid_out(
+        "updating",
+        "manuscript",
+        f"Recalibrated models {notes.subject(findings)}",
+        ["Updated model", "Intercept a", "Slope b", "Brier score", "Change in net benefit"],
+        by_decision(findings, rows_of),
+        [
+            notes.intervals(findings),
+            f"The updated risk p′ follows from the original risk p by {updating_equation(findings.study)}.",
+            "The change is in the mean net benefit over the range, from that of the original model.",
+            "It and the Brier score are corrected for optimism.",
+        ],
+    )
+
+
+def uncertainty_tables(findings: Findings) -> list[Table]:
+    get, tables = findings.estimates.get, []
+    for name, decision in findings.study.decisions.items():
+        at = decision.table_thresholds
+        rows: list[Row] = [
+            [
+                f"{findings.labels.strategy(s)}: probability of being best, %",
+                *(cell("p_best", get("p_best", s, name, x)) for x in at),
+            ]
+            for s in [*findings.treating, TREAT_ALL, TREAT_NONE]
+        ]
+        rows.append(["EVPI", *(cell("evpi", get("evpi", "", name, x)) for x in at)])
+        tables += laid_out(
+            "uncertainty",
+            "supplement",
+            f"Uncertainty in the choice of strategy {notes.subject(findings)}",
+            ["Measure", *(f"Threshold {numbers.threshold(x)}" for x in at)],
+            block(decision_heading(findings, name), rows),
+            [f"The EVPI is in net true positives per {findings.labels.unit}."],
+            across=6,
+        )
+    return as_parts(tables) if findings.study.value_of_information else []
+
+
+def _precision_row(findings: Findings, model: str, decision: str, metric: str, x: float | None) -> Row:
+    get = findings.estimates.get
+    achieved = get(metric, model, decision, x)
+    width = achieved.upper - achieved.lower if achieved and achieved.has_interval else None
+    at = f" at {numbers.threshold(x)}" if x else ""
+    return [
+        capitalised(numbers.metric_name(metric)) + at,
+        numbers.exact(getattr(findings.study.precision, metric)),
+        BLANK if width is None else numbers.fixed(width, 2),
+        cell(f"required_n_{metric}", get(f"required_n_{metric}", model, decision, x)),
+        numbers.count(findings.size(decision).n),
+    ]
+
+
+def precision_tables(findings: Findings) -> list[Table]:
+    rows: list[Row] = []
+    for name, decision in findings.study.decisions.items() if findings.study.precision else ():
+        criteria: list[tuple[str, float | None]] = [
+            *((metric, None) for metric in ("oe_ratio", "calibration_slope", "auroc")),
+            *(("standardized_net_benefit", x) for x in decision.table_thresholds),
+        ]
+        for model in findings.giving("risk"):
+            rows += block(
+                decision_heading(findings, name, findings.labels.strategy(model)),
+                [_precision_row(findings, model, name, *criterion) for criterion in criteria],
+            )
+    return laid_out(
+        "precision",
+        "supplement",
+        f"The precision achieved, and the size that each target needs, {notes.subject(findings)}",
+        ["Measure", "Target width", "Width achieved", "Size needed", "Size achieved"],
+        rows,
+        [
+            f"Widths are of the {numbers.interval_name(findings.study.bootstrap.level)}.",
+            "Sizes follow Riley and colleagues’ criteria, at this study’s estimates.",
+        ],
+    )

@@ -1,0 +1,188 @@
+"""Subgroups, centres, and each model on all the patients that it scored."""
+
+from collections.abc import Sequence
+
+from netbenefit.report import notes, numbers
+from netbenefit.report.displays import Heading, Table
+from netbenefit.report.findings import Findings
+from netbenefit.report.labels import capitalised, listed
+from netbenefit.report.tables.layout import (
+    Cell,
+    Noted,
+    Row,
+    as_parts,
+    by_decision,
+    cell,
+    decision_heading,
+    laid_out,
+    titled,
+)
+
+_POOLED = ("auroc", "oe_ratio", "calibration_slope")
+_AT_THRESHOLD = ("sensitivity", "specificity", "gain")
+
+
+def _titles(measures: Sequence[str]) -> list[str]:
+    return ["Gain in net benefit" if name == "gain" else titled(name) for name in measures]
+
+
+def _cells(
+    findings: Findings, measures: Sequence[str], strategy: str, decision: str, population: str, difference: bool = False
+) -> list[Cell]:
+    return [
+        cell(
+            "wauc_nb" if name == "gain" else name,
+            findings.measure(name, strategy, decision, population),
+            difference=name == "gain" or difference,
+        )
+        for name in measures
+    ]
+
+
+def _thresholds_note(findings: Findings) -> str:
+    decisions = findings.study.decisions
+    at = listed(
+        numbers.threshold(findings.featured_threshold(name))
+        + f" for {findings.labels.about(name)}" * (len(decisions) > 1)
+        for name in decisions
+    )
+    return f"Sensitivity and specificity are at a threshold of {at}."
+
+
+def _by_group(
+    findings: Findings, name: str, caption: str, groups: dict[str, str], *, sizes: bool = True
+) -> list[Table]:
+    """`groups` gives each row's label and population. Accuracy and consequences take a part each."""
+    tables = []
+    for measures, what, said in (
+        (_POOLED, "Discrimination and calibration", [notes.CALIBRATION]),
+        (_AT_THRESHOLD, "Classification and net benefit", [_thresholds_note(findings), notes.GAIN]),
+    ):
+        kinds = ("risk", "ranking") if measures == _POOLED else ("risk", "verdict")
+        rows: list[Row] = []
+        for decision in findings.study.decisions:
+            for strategy in findings.giving(*kinds):
+                rows.append(
+                    Heading(decision_heading(findings, decision, findings.labels.strategy(strategy)))
+                )
+                rows += [
+                    [
+                        label,
+                        *_size(findings, decision, population, sizes),
+                        *_cells(findings, measures, strategy, decision, population, not sizes),
+                    ]
+                    for label, population in groups.items()
+                ]
+        size_titles = [f"Events/{findings.labels.unit}s"] * sizes
+        tables += laid_out(
+            name,
+            "supplement",
+            f"{what} {caption} {notes.subject(findings)}",
+            ["Group", *size_titles, "Prevalence, %", *_titles(measures)],
+            rows,
+            [notes.intervals(findings), *said, notes.conditional(findings)],
+        )
+    return as_parts(tables)
+
+
+def _size(findings: Findings, decision: str, population: str, counts: bool) -> list[Cell]:
+    row = findings.estimates.get("prevalence", "", decision, population=population)
+    share = cell("prevalence", row, difference=not counts, interval=not counts)
+    return [findings.events_out_of(decision, population), share] if counts else [share]
+
+
+def subgroup_tables(findings: Findings) -> list[Table]:
+    groups, differences = {}, {}
+    for column in findings.study.subgroups:
+        label, largest = findings.labels.column(column), findings.summaries.references[column]
+        for level, population in findings.groups(column).items():
+            groups[f"{label}: {level}"] = population
+            differences[f"{label}: {level} minus {largest}"] = f"{population} vs {largest}"
+    if not groups:
+        return []
+    between = "compared with the largest subgroup, as differences,"
+    return [
+        *_by_group(findings, "subgroups", "by subgroup", groups),
+        *_by_group(findings, "subgroup-differences", between, differences, sizes=False),
+    ]
+
+
+def _pooled_rows(findings: Findings, decision: str) -> list[Row]:
+    rows: list[Row] = []
+    for model in findings.giving("risk", "ranking"):
+        for metric in _POOLED:
+            pooled, centres, variance = (
+                findings.estimates.get(prefix + metric, model, decision, population="pooled")
+                for prefix in ("", "centres_", "tau_squared_")
+            )
+            if pooled is None:
+                continue
+            ends = numbers.written(metric, pooled.prediction_lower, pooled.prediction_upper)
+            prediction: Cell = " to ".join(ends)
+            if numbers.NOT_ESTIMABLE in ends:
+                prediction = Noted(numbers.NOT_ESTIMABLE, "It needs at least three centres.")
+            rows.append(
+                [
+                    f"{findings.labels.strategy(model)}: {numbers.metric_name(metric)}",
+                    cell(f"centres_{metric}", centres),
+                    cell(metric, pooled),
+                    prediction,
+                    cell(f"tau_squared_{metric}", variance),
+                ]
+            )
+    return rows
+
+
+def centre_tables(findings: Findings) -> list[Table]:
+    if not (column := findings.study.data.centre):
+        return []
+    pooled = laid_out(
+        "pooled",
+        "manuscript",
+        f"Performance pooled over centres {notes.subject(findings)}",
+        ["Measure", "Centres", "Pooled estimate", "Prediction interval", "τ²"],
+        by_decision(findings, lambda decision: _pooled_rows(findings, decision)),
+        [
+            notes.intervals(findings),
+            "The prediction interval is for a new centre, at the same level.",
+            "τ² is the variance between centres: of the logit for the AUROC, and of the logarithm "
+            "for the O:E ratio.",
+        ],
+    )
+    groups = {capitalised(level): name for level, name in findings.groups(column).items()}
+    return pooled + _by_group(findings, "centres", "by centre", groups)
+
+
+def available_tables(findings: Findings) -> list[Table]:
+    measures = (*_POOLED, "gain")
+
+    def rows_of(decision: str) -> list[Row]:
+        return [
+            [
+                f"{findings.labels.strategy(strategy.name)}: {label}",
+                findings.events_out_of(decision, population),
+                *_cells(findings, measures, strategy.name, decision, population),
+            ]
+            for strategy in findings.strategies
+            if strategy.model in findings.losses and not strategy.update
+            for label, population in (
+                ("all that it scored", f"available={strategy.model}"),
+                ("common set", "all"),
+            )
+        ]
+
+    unit = findings.labels.unit
+    return laid_out(
+        "available",
+        "manuscript" if findings.loses_many else "supplement",
+        f"Each model on all the {unit}s that it scored, beside the common set, "
+        + notes.subject(findings),
+        ["Strategy", f"Events/{unit}s", *_titles(measures)],
+        by_decision(findings, rows_of),
+        [
+            notes.intervals(findings),
+            f"The common set has the outcome and every prediction. Rows of different {unit}s do "
+            "not compare one model with another.",
+            notes.GAIN,
+        ],
+    )
