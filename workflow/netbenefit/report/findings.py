@@ -28,6 +28,9 @@ class Findings:
     def strategies(self) -> list[Strategy]:
         return strategies_of(self.study)
 
+    def strategy(self, name: str) -> Strategy:
+        return next(strategy for strategy in self.strategies if strategy.name == name)
+
     def groups(self, column: str) -> dict[str, str]:
         """By level of a subgroup or centre column: its population, `<column>=<level>`."""
         return {level: f"{column}={level}" for level in self.summaries.levels[column]}

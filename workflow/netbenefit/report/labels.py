@@ -161,11 +161,20 @@ class Labels:
         """What one analysed row is. A cluster may be one patient with several rows."""
         return "observation" if self.study.data.cluster else "patient"
 
+    @property
+    def simulated(self) -> str:
+        """Goes before the unit."""
+        return "simulated " * self.study.about.simulated
+
     def scenario(self, name: str) -> str:
         return capitalised(in_words(name))
 
-    def column(self, name: str) -> str:
-        return self.study.data.labels.get(name) or capitalised(in_words(name))
+    def column(self, name: str, *, in_text: bool = False) -> str:
+        label = self.study.data.labels.get(name) or in_words(name)
+        if not in_text:
+            return capitalised(label)
+        # Only a plain capitalised word drops its capital: BMI and eGFR keep theirs.
+        return label[0].lower() + label[1:] if label.split(" ")[0][1:].islower() else label
 
     def horizon(self) -> str:
         """Such as "5 years"; empty unless the outcome is a time to event."""

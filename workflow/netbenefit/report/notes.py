@@ -21,8 +21,7 @@ STANDARDIZED = (
 def subject(findings: Findings) -> str:
     """What a caption needs to stand alone, such as "for death within 5 years in 686 patients"."""
     labels = findings.labels
-    simulated = "simulated " if findings.study.about.simulated else ""
-    patients = numbers.counted(findings.description.flow.analysed, simulated + labels.unit)
+    patients = numbers.counted(findings.description.flow.analysed, labels.simulated + labels.unit)
     return f"for {labels.outcome()}{labels.within()} in {patients}"
 
 

@@ -1,0 +1,234 @@
+"""Which strategy has the highest net benefit where, and what that means in patients."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby, pairwise
+
+import pandas as pd
+
+from netbenefit.report import numbers
+from netbenefit.report.findings import Findings
+from netbenefit.report.labels import listed
+from netbenefit.report.prose.phrases import (
+    MOST_LISTED,
+    by_phrase,
+    clauses,
+    includes,
+    known,
+    quoted,
+    ranked,
+    sentence,
+    strategies,
+    stretch,
+    varied,
+    where,
+)
+from netbenefit.report.wording import span
+from netbenefit.study.strategies import BEST_DEFAULT, TREAT_ALL, TREAT_NONE
+
+_DEFAULTS = [TREAT_NONE, TREAT_ALL]
+
+
+@dataclass(frozen=True)
+class Curves:
+    """One decision's net benefit over its range."""
+
+    findings: Findings
+    decision: str
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """Thresholds by strategies, rounded so that equal curves are equal."""
+        rows = {
+            name: self.findings.estimates.rows("net_benefit", name, self.decision)
+            for name in [*_DEFAULTS, *self.findings.as_given]
+        }
+        table = pd.DataFrame({name: r.set_index("x")["estimate"] for name, r in rows.items()})
+        low, high = self.findings.study.decisions[self.decision].range
+        return table[(table.index >= low) & (table.index <= high)].round(10)
+
+    def where(self, holds: "pd.Series[bool]") -> str:
+        return where([*self.table.index], [*holds])
+
+    def leaders(self) -> "pd.Series[str]":
+        """In words, at each threshold. A model that only ties with a default adds nothing to it."""
+        words = []
+        for _, row in self.table.iterrows():
+            tied = [str(name) for name, value in row.items() if value == row.max()]
+            words.append(strategies(self.findings, tied[:1] if tied[0] in _DEFAULTS else tied))
+        return pd.Series(words, self.table.index)
+
+
+def _leading(curves: Curves) -> str:
+    leaders = curves.leaders()
+    unknown = curves.table.isna().to_numpy().any()
+    highest = f"had the highest {'estimable ' * bool(unknown)}net benefit"
+    first, *others = leaders.unique()
+    parts = [f"{name} {curves.where(leaders == name)}" for name in others]
+    return clauses([f"{first} {highest} {curves.where(leaders == first)}", *parts])
+
+
+def _crossings(curves: Curves) -> list[str]:
+    leaders = curves.leaders()
+    runs = [[*run] for _, run in groupby(leaders.index, key=leaders.get)]
+    if len(runs) > MOST_LISTED + 1:
+        return [f"The lead changed {len(runs) - 1} times, so no one strategy was best throughout."]
+    between = [f"between {stretch(a[-1:])} and {stretch(b[:1])}" for a, b in pairwise(runs)]
+    return [f"The highest curves crossed {listed(between)}."] if between else []
+
+
+def _against_defaults(curves: Curves, name: str) -> str:
+    table = curves.table
+    own, best = table[name], table[_DEFAULTS].max(axis=1)
+    if own.isna().all():
+        return ""
+    parts = ["did not do better than the best default at any threshold"]
+    if (own > best).any():
+        parts = [f"did better than both default strategies {curves.where(own > best)}"]
+    return clauses(parts + _harms(curves, name))
+
+
+def _harms(curves: Curves, name: str) -> list[str]:
+    return [
+        f"did worse than {curves.findings.labels.in_text(default)} {curves.where(worse)}"
+        for default in (TREAT_ALL, TREAT_NONE)
+        if (worse := curves.table[name] < curves.table[default]).any()
+    ]
+
+
+def _gaps(curves: Curves) -> list[str]:
+    findings, said = curves.findings, []
+    for name in findings.as_given:
+        if (missing := curves.table[name].isna()).any():
+            row = findings.estimates.get("net_benefit", name, curves.decision, float(missing.idxmax()))
+            said.append(
+                f"The net benefit of {findings.labels.in_text(name)} was not estimable "
+                f"{curves.where(missing)}, because {row and row.status}."
+            )
+    return said
+
+
+def headline(findings: Findings, decision: str) -> str:
+    """Where each strategy leads, without a capital or a full stop."""
+    across = span(*findings.study.decisions[decision].range)
+    return f"over thresholds of {across}, {_leading(Curves(findings, decision))}"
+
+
+def harms(findings: Findings, decision: str) -> list[str]:
+    curves = Curves(findings, decision)
+    phrases = {name: clauses(_harms(curves, name)) for name in findings.as_given}
+    return [sentence(f"{strategies(findings, n)} {p}") for p, n in by_phrase(phrases).items() if p]
+
+
+def ranking(findings: Findings, decision: str) -> list[str]:
+    curves = Curves(findings, decision)
+    phrases = {name: _against_defaults(curves, name) for name in findings.as_given}
+    return [
+        sentence(headline(findings, decision)),
+        *_crossings(curves),
+        *(sentence(f"{strategies(findings, n)} {p}") for p, n in by_phrase(phrases).items() if p),
+        *_gaps(curves),
+    ]
+
+
+def _meaning(x: float) -> str:
+    ratio = numbers.odds(x).removeprefix("1:").removesuffix(":1")
+    if ratio == "1":
+        return "finding one case is worth one unneeded intervention"
+    if x < 0.5:
+        return f"finding one case is worth {ratio} unneeded interventions"
+    return f"one unneeded intervention is as bad as missing {ratio} cases"
+
+
+def _in_patients(findings: Findings, name: str, decision: str, x: float) -> list[str]:
+    metrics = ("share_positive", "share_found", "interventions_avoided", "others_flagged")
+    rows = known({metric: findings.estimates.get(metric, name, decision, x) for metric in metrics})
+    label, unit = findings.labels.in_text(name), findings.labels.unit
+    if others := rows.get("others_flagged"):
+        return [
+            f"This net benefit is conditional on the outcome, which is not known when the decision "
+            f"is made: of the {numbers.counted(others.n, unit)} with any other level, {label} "
+            f"would also flag {numbers.count(others.estimate)}."
+        ]
+    positive, found, avoided = (rows[metric].estimate for metric in metrics[:3])
+    cases, each = findings.size(decision).estimate, numbers.per_thousand
+    estimated = "an estimated " * (findings.study.outcome.type == "survival")
+    net = f"a net {each(abs(avoided))} {'fewer' if avoided >= 0 else 'more'} interventions"
+    return [
+        f"Per 1,000 {unit}s, acting on it would treat {each(positive)}, leave "
+        f"{each(1 - positive)} untreated, and find {estimated}{each(found)} of {each(cases)} cases.",
+        f"Allowing for the cases missed, that amounts to {net} than treating all." * (positive < 1),
+    ]
+
+
+def worked_threshold(findings: Findings, decision: str) -> list[str]:
+    get, x = findings.estimates.get, findings.featured_threshold(decision)
+    said = [f"A threshold of {numbers.threshold(x)} means that {_meaning(x)}."]
+    order = ranked({name: get("net_benefit", name, decision, x) for name in findings.as_given})
+    if not order:
+        return said
+    name, label = order[0], findings.labels.in_text(order[0])
+    own, everyone = (get("net_benefit", each, decision, x) for each in (name, TREAT_ALL))
+    gain = get("net_benefit", name, decision, x, comparator=BEST_DEFAULT)
+    best = f", the {'higher' if len(order) == 2 else 'highest'} of those evaluated," * bool(order[1:])
+    said.append(
+        f"There the net benefit of {label}{best} was {quoted(findings, 'net_benefit', own)}, "
+        f"against {numbers.estimate('net_benefit', everyone, interval=False)} for treating all and "
+        "0 for treating none."
+    )
+    said += _in_patients(findings, name, decision, x)
+    difference = f"Its difference from the best default was {quoted(findings, 'net_benefit', gain, True)}"
+    harm = findings.study.models[findings.strategy(name).model].harm_in(decision)
+    if gain and gain.estimate > 0 and not findings.study.is_conditional(decision):
+        needed = numbers.counted(math.ceil(round(1 / (gain.estimate + harm), 9)), findings.labels.unit)
+        difference += f": one more net true positive for every {needed} assessed"
+        difference += ", before the harm of using it" * bool(harm)
+    return [*said, difference + "."]
+
+
+def mean_gain(findings: Findings, decision: str) -> str:
+    alone = len(findings.strategies) == 1
+    rows = {
+        f"for {findings.labels.in_text(name)}" * (not alone): findings.gain(name, decision)
+        for name in findings.as_given
+    }
+    values = varied(findings, "wauc_nb", rows, difference=True)
+    return f"averaged over the range, the gain in net benefit over the best default {values}"
+
+
+def closest_pair(findings: Findings, metric: str, target: str) -> list[str]:
+    """The gap between the two best strategies, under uniform thresholds."""
+    get = findings.estimates.get
+    order = ranked({s: get(metric, s, target, scenario="uniform") for s in findings.as_given})
+    gap = order[1:] and get(metric, order[0], target, scenario="uniform", comparator=order[1])
+    if not gap:
+        return []
+    first, second = map(findings.labels.in_text, order[:2])
+    if gap.estimate == 0:
+        return [sentence(f"{first} and {second} were level")]
+    unsettled = ", an interval that includes no difference" * includes(gap, 0)
+    return [sentence(f"{first} led {second} by {quoted(findings, metric, gap, True)}{unsettled}")]
+
+
+def average(findings: Findings, decision: str) -> list[str]:
+    return [sentence(mean_gain(findings, decision)), *closest_pair(findings, "wauc_nb", decision)]
+
+
+def skipped_actions(findings: Findings) -> list[str]:
+    tables = [table for table in findings.summaries.actions if len(table.decisions) > 1]
+    if not tables:
+        return []
+    unit, start = findings.labels.unit, "With each threshold in the middle of its range,"
+    counts = [
+        f"{numbers.counted(table.skipping, unit)} under {findings.labels.in_text(table.model)}"
+        for table in tables
+        if table.skipping
+    ]
+    if not counts:
+        return [f"{start} no {unit} triggered a stronger action without the milder ones."]
+    return [
+        f"{start} a stronger action was triggered without a milder one in {listed(counts)}.",
+        "This can happen when the milder action has the higher threshold, and a protocol must say "
+        "what to do then.",
+    ]

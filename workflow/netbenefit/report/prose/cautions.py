@@ -1,0 +1,98 @@
+"""What a reader must know about the data before trusting the results."""
+
+from collections.abc import Iterator
+
+from netbenefit.report import numbers
+from netbenefit.report.findings import Findings
+from netbenefit.report.labels import listed
+from netbenefit.report.prose.performance import about_event
+from netbenefit.report.prose.phrases import known, sentence, strategies
+
+FEW_EVENTS = 100
+FEW_REPLICATES = 1000
+FEW_AT_RISK = 20
+_FAR_OFF = 3
+
+
+def _few_events(findings: Findings) -> Iterator[str]:
+    for target in findings.distinct_events:
+        size, follow_up = findings.size(target), findings.summaries.follow_up
+        others = size.n - size.events - (follow_up.censored if follow_up else 0)
+        counts = {"event": size.events, "non-event": others}
+        few = [numbers.counted(count, noun) for noun, count in counts.items() if count < FEW_EVENTS]
+        if few:
+            yield sentence(
+                f"{about_event(findings, target)}with only {listed(few)}, fewer than the "
+                f"{FEW_EVENTS} usually advised, the estimates are imprecise"
+            )
+
+
+def grave_cautions(findings: Findings) -> list[str]:
+    """Those that belong in the abstract too."""
+    apparent = [
+        "Performance was measured on the data that the models were developed on, so it is likely "
+        "to be optimistic."
+    ] * (findings.study.about.validation == "apparent")
+    return [*apparent, *_few_events(findings)]
+
+
+def _of_predictions(findings: Findings, target: str) -> Iterator[str]:
+    get, start = findings.estimates.get, about_event(findings, target)
+    for name in findings.giving("risk", "ranking"):
+        label = findings.labels.in_text(name)
+        rows = known({m: get(m, name, target) for m in ("auroc", "oe_ratio", "mean_risk", "risks_moved")})
+        if "auroc" in rows and rows["auroc"].estimate < 0.5:
+            yield sentence(
+                f"{start}the AUROC of {label} was below 0.5, as happens when predictions are "
+                "reversed or belong to the other outcome"
+            )
+        if "oe_ratio" in rows and not 1 / _FAR_OFF <= rows["oe_ratio"].estimate <= _FAR_OFF:
+            size = "over three times" if rows["oe_ratio"].estimate < 1 else "under a third of"
+            yield sentence(
+                f"{start}the mean risk from {label}, {numbers.percent(rows['mean_risk'].estimate)}, "
+                f"was {size} the observed {numbers.percent(findings.size(target).estimate)}, as "
+                "happens when predictions are for another outcome, horizon or scale"
+            )
+        if "risks_moved" in rows and rows["risks_moved"].estimate:
+            yield sentence(
+                f"{start}{label} gave {numbers.counted(rows['risks_moved'].estimate, 'risk')} of "
+                "exactly 0 or 1, moved slightly inwards for the calibration regressions alone"
+            )
+    if squeezed := [r.model for r in findings.summaries.risks if r.target == target and r.squeezed]:
+        yield sentence(
+            f"{start}all risks from {strategies(findings, squeezed)} lay between 0.5 and 0.731, as "
+            "happens when a sigmoid is applied twice"
+        )
+
+
+def _of_design(findings: Findings) -> Iterator[str]:
+    for name, columns in findings.description.merged_references.items():
+        for column, values in columns.items():
+            yield sentence(
+                f"the equation of {findings.labels.in_text(name)} has no term that tells apart the "
+                f"values {listed(f'“{value}”' for value in values)} of "
+                f"{findings.labels.column(column, in_text=True)}, so all count as its reference"
+            )
+    if (follow_up := findings.summaries.follow_up) and follow_up.at_risk < FEW_AT_RISK:
+        left = numbers.counted(follow_up.at_risk, findings.labels.unit)
+        yield f"Estimates at {findings.labels.horizon()} rest on only {left} still at risk then."
+    if (replicates := findings.study.bootstrap.replicates) < FEW_REPLICATES:
+        yield f"With only {replicates} bootstrap replicates, the limits of the intervals are rough."
+
+
+def cautions(findings: Findings) -> list[str]:
+    predictions = [c for target in findings.distinct_events for c in _of_predictions(findings, target)]
+    return [*grave_cautions(findings), *predictions, *_of_design(findings)]
+
+
+def warnings_of(findings: Findings) -> list[str]:
+    """The cautions, with the losses that the manuscript reports under Participants."""
+    flow, unit, said = findings.description.flow, findings.labels.unit, []
+    if lost := sum(step.count for step in flow.exclusions if step.kind != "criterion"):
+        share = numbers.percent(lost / (lost + flow.analysed))
+        said.append(f"Missing values left out {numbers.counted(lost, unit)} ({share}).")
+    said += [
+        f"In {file}, {numbers.counted(count, 'row')} matched no {unit} of the cohort."
+        for file, count in flow.unmatched_predictions.items()
+    ]
+    return said + cautions(findings)

@@ -1,0 +1,120 @@
+"""Discrimination, calibration, and the accuracy of rules."""
+
+from netbenefit.report import numbers
+from netbenefit.report.findings import Findings
+from netbenefit.report.labels import listed
+from netbenefit.report.prose.phrases import (
+    by_phrase,
+    for_each,
+    includes,
+    known,
+    quoted,
+    ranked,
+    sentence,
+    strategies,
+)
+
+_SERIOUS = (2 / 3, 3 / 2)
+"""An O:E ratio or slope beyond these is serious, so an interval that reaches them settles little."""
+
+
+def about_event(findings: Findings, target: str) -> str:
+    several = len(findings.distinct_events) > 1
+    return f"for {findings.labels.event(target)}, " * several
+
+
+def auroc(findings: Findings, target: str) -> str:
+    models = findings.giving("risk", "ranking")
+    at = f" at {findings.labels.horizon()}" if findings.labels.horizon() else ""
+    return f"the AUROC{at} {for_each(findings, 'auroc', models, target)}"
+
+
+def discrimination(findings: Findings) -> list[str]:
+    get, models, said = findings.estimates.get, findings.giving("risk", "ranking"), []
+    for target in findings.distinct_events if models else ():
+        said.append(sentence(about_event(findings, target) + auroc(findings, target)))
+        order = ranked({name: get("auroc", name, target) for name in models})
+        if len(order) > 1:
+            gap = quoted(findings, "auroc", get("auroc", order[0], target, comparator=order[1]), True)
+            first, second = map(findings.labels.in_text, order[:2])
+            top = "the two highest, " * (len(order) > 2)
+            said.append(f"The paired difference between {top}{first} and {second}{',' * bool(top)} was {gap}.")
+        if findings.study.outcome.type == "survival":
+            said.append(f"Uno’s C {for_each(findings, 'uno_c', models, target)}.")
+    for metric in ("ordinal_c", "pdi"):
+        if having := [name for name in models if get(metric, name)]:
+            chance = numbers.fixed(1 / len(findings.study.outcome.levels), 2)
+            note = f", which is {chance} by chance," if metric == "pdi" else ""
+            values = for_each(findings, metric, having)
+            said.append(f"Across all levels, the {numbers.metric_name(metric)}{note} {values}.")
+    return said
+
+
+def miscalibration(findings: Findings, model: str, target: str) -> str:
+    """What the intervals show of a model's risks. Empty if they show no fault."""
+    rows = known({m: findings.estimates.get(m, model, target) for m in ("oe_ratio", "calibration_slope")})
+    off = {m: row.estimate for m, row in rows.items() if row.has_interval and not includes(row, 1)}
+    faults = []
+    if "oe_ratio" in off:
+        faults.append(f"{'over' if off['oe_ratio'] < 1 else 'under'}estimated risk on average")
+    if (slope := off.get("calibration_slope")) is not None:
+        fault = "too extreme" if slope < 1 else "not extreme enough"
+        faults.append(f"gave risks that {'ran the wrong way' if slope < 0 else 'were ' + fault}")
+    return " and ".join(faults)
+
+
+def _verdicts(findings: Findings, target: str) -> list[str]:
+    said = []
+    phrases = {name: miscalibration(findings, name, target) for name in findings.giving("risk")}
+    for phrase, names in by_phrase(phrases).items():
+        if phrase:
+            said.append(sentence(f"{strategies(findings, names)} {phrase}"))
+            continue
+        rows = [findings.estimates.get(m, n, target) for m in ("oe_ratio", "calibration_slope") for n in names]
+        if all(row and row.has_interval for row in rows):
+            wide = any(row and (row.lower < _SERIOUS[0] or row.upper > _SERIOUS[1]) for row in rows)
+            caveat = ", but are too wide to rule out serious miscalibration" * wide
+            said.append(
+                f"For {strategies(findings, names)}, the intervals of both measures include the "
+                f"ideal value of 1{caveat}."
+            )
+    return said
+
+
+def calibration_measures(findings: Findings, target: str) -> str:
+    ratio, slope = (
+        for_each(findings, metric, findings.giving("risk"), target)
+        for metric in ("oe_ratio", "calibration_slope")
+    )
+    return f"the O:E ratio {ratio}, and the calibration slope {slope}"
+
+
+def calibration(findings: Findings) -> list[str]:
+    said = []
+    for target in findings.distinct_events if findings.giving("risk") else ():
+        said.append(sentence(about_event(findings, target) + calibration_measures(findings, target)))
+        said += _verdicts(findings, target)
+    return said
+
+
+def rule_accuracy(findings: Findings, rule: str, target: str) -> str:
+    sensitivity, specificity = (findings.measure(m, rule, target) for m in ("sensitivity", "specificity"))
+    return (
+        f"{findings.labels.in_text(rule)} had a sensitivity of "
+        f"{quoted(findings, 'sensitivity', sensitivity)} and a specificity of "
+        f"{numbers.estimate('specificity', specificity)}"
+    )
+
+
+def rules(findings: Findings) -> list[str]:
+    get, said = findings.estimates.get, []
+    for target in findings.distinct_events:
+        for index, rule in enumerate(findings.giving("verdict")):
+            start = about_event(findings, target) * (index == 0)
+            said.append(sentence(start + rule_accuracy(findings, rule, target)))
+            alerts = known({m: get(m, rule, target) for m in ("alerts_per_100", "alerts_per_case")})
+            if not findings.study.is_conditional(target):
+                per = {"alerts_per_100": f"per 100 {findings.labels.unit}s", "alerts_per_case": "per case found"}
+                rates = [f"{numbers.number(m, row.estimate)} {per[m]}" for m, row in alerts.items()]
+                said.append(f"Its positive results came to {listed(rates, 'or')}.")
+    return said
