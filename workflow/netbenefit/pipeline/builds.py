@@ -96,7 +96,7 @@ class Builds:
         stems = {name: str(PurePosixPath(name).with_suffix("")) for name in self.plan.documents}
         renders = {}
         for document, stem in stems.items():
-            others = {f"{other}.qmd" for other in stems.values() if other != stem}
+            others = {f"{o}.{end}" for o in stems.values() if o != stem for end in ("md", "json")}
             used = {name: sha for name, sha in sources.items() if name not in others}
             build = self._name("render", document, used, self.figures.name, self.quarto_version)
             renders[build] = document

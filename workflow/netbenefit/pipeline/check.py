@@ -5,7 +5,7 @@ from pathlib import Path
 from netbenefit.errors import UserError
 from netbenefit.intake.overview import overview
 from netbenefit.intake.read import read_cohort
-from netbenefit.report.documents.plan import text_problems
+from netbenefit.report.documents.check import check_text
 from netbenefit.study.load import load_study
 
 
@@ -20,7 +20,7 @@ def check_study(study_file: Path) -> tuple[list[str], list[str]]:
     except UserError as error:
         problems += error.problems
     try:
-        problems += text_problems(study, folder)
+        check_text(study, folder)
     except UserError as error:
         problems += error.problems
     return summary, problems

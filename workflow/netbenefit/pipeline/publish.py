@@ -100,11 +100,11 @@ def _changes(builds: Builds) -> dict[str, Path]:
     current = contents(builds.estimate)[ESTIMATES]
     if not REPORTED_ESTIMATES.exists() or file_hash(REPORTED_ESTIMATES) == current:
         return {}
-    from netbenefit.pipeline.stages.findings import findings_of
-    from netbenefit.report.changes import changes_between
+    from netbenefit.report.audit.changes import changes_between
     from netbenefit.results.estimates import Estimates
 
-    text = changes_between(Estimates.read(REPORTED_ESTIMATES), findings_of(builds))
+    before, now = map(Estimates.read, (REPORTED_ESTIMATES, builds.estimate / ESTIMATES))
+    text = changes_between(before, now, _notes(builds)["reported"])
     if text is None:
         return {}
     path = BUILD / "changes.md"
@@ -120,12 +120,17 @@ def _documents_match(plan: Plan, ledger: Ledger, names: list[str]) -> bool:
     )
 
 
+def _notes(builds: Builds) -> dict[str, Any]:
+    notes: dict[str, Any] = json.loads((builds.compose / NOTES).read_bytes())
+    return notes
+
+
 def _summary(builds: Builds, documents: bool) -> list[str]:
     output = Path(builds.plan.output)
     names = [*builds.plan.documents, ESTIMATES] if documents else [ESTIMATES]
     lines = ["Finished:", *(f"  {output / name}" for name in names)]
     if documents:
-        notes: dict[str, Any] = json.loads((builds.compose / NOTES).read_bytes())
+        notes = _notes(builds)
         if notes["warnings"]:
             lines += ["", f"{counted(len(notes['warnings']), 'warning')} about the data:"]
             lines += [f"- {warning}" for warning in notes["warnings"]]

@@ -1,8 +1,9 @@
 """All that the report may read."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 
 from netbenefit.report import numbers
 from netbenefit.report.labels import Labels
@@ -10,6 +11,7 @@ from netbenefit.results.description import Description
 from netbenefit.results.estimates import Estimate, Estimates
 from netbenefit.results.summaries import Summaries
 from netbenefit.study import Study
+from netbenefit.study.checks.acceptance import PROPORTIONS
 from netbenefit.study.strategies import BEST_DEFAULT, TREAT_ALL, Strategy, strategies_of
 
 
@@ -19,10 +21,12 @@ class Findings:
     estimates: Estimates
     summaries: Summaries
     description: Description
+    whole: Study | None = None
+    """The study that this is one model of, whose labels it keeps."""
 
     @cached_property
     def labels(self) -> Labels:
-        return Labels(self.study)
+        return Labels(self.whole or self.study)
 
     @cached_property
     def strategies(self) -> list[Strategy]:
@@ -70,6 +74,34 @@ class Findings:
         """The mean net benefit over the decision's range, minus that of the best default."""
         key = {"comparator": BEST_DEFAULT, "scenario": "uniform", "population": population}
         return self.estimates.get("wauc_nb", strategy, decision, None, **key)
+
+    def lookup(
+        self,
+        metric: str,
+        model: str,
+        target: str,
+        x: float | None,
+        comparator: str,
+        scenario: str,
+        population: str = "all",
+    ) -> Estimate | None:
+        """A row as users name it. They may leave out the only decision, the uniform scenario, and
+        the threshold of a strategy that is the same at all of them."""
+        only = [*self.study.decisions] if len(self.study.decisions) == 1 else []
+        fixed = metric in PROPORTIONS and model in self.giving("verdict") and x is None
+        for name, shape in product([target] if target else ["", *only], [scenario or "uniform", scenario]):
+            at = self.featured_threshold(name) if fixed and name in self.study.decisions else x
+            key = {"comparator": comparator, "scenario": shape, "population": population}
+            if row := self.estimates.get(metric, model, name, at, **key):
+                return row
+        return None
+
+    def only(self, model: str) -> "Findings":
+        """As if the study had no other model, on the same patients."""
+        own = [strategy.name for strategy in self.strategies if strategy.model == model]
+        criteria = [criterion for criterion in self.study.acceptance if criterion.model in own]
+        changed = {"models": {model: self.study.models[model]}, "acceptance": criteria}
+        return replace(self, study=self.study.model_copy(update=changed), whole=self.study)
 
     def measure(
         self, name: str, strategy: str, decision: str, population: str = "all"

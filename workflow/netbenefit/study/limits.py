@@ -38,3 +38,4 @@ CENTRES = 300
 IMPUTATIONS = 200
 TEXT_BYTES = 1_000_000
 """Of one section of the authors' text, or one template."""
+BIBLIOGRAPHY_BYTES = 20_000_000

@@ -3,11 +3,12 @@
 import inspect
 from collections.abc import Mapping
 
-from jinja2 import DictLoader, StrictUndefined, TemplateRuntimeError, Undefined
+from jinja2 import FunctionLoader, StrictUndefined, TemplateRuntimeError, Undefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from netbenefit.report.documents.markup import Markdown
 from netbenefit.report.labels import capitalised
+from netbenefit.results.estimates import Estimate, Estimates
 
 _OPEN_MODULES = (
     "builtins",
@@ -27,7 +28,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
 
     def __init__(self, templates: Mapping[str, str], comments: tuple[str, str] = ("{#", "#}")):
         super().__init__(
-            loader=DictLoader(templates),
+            loader=FunctionLoader(lambda name: (templates[name], name, None) if name in templates else None),
             undefined=StrictUndefined,
             # With it, macros and `set` blocks count as markup, and are not escaped a second time.
             autoescape=True,
@@ -41,16 +42,15 @@ class Sandbox(ImmutableSandboxedEnvironment):
         self.filters["capitalised"] = capitalised
 
     def is_safe_attribute(self, obj: object, attr: str, value: object) -> bool:
+        if inspect.ismodule(obj):  # Its own functions, and not the modules that it imported.
+            return not attr.startswith("_") and getattr(value, "__module__", "") == obj.__name__
         # The class that defines the attribute decides: pydantic lends `parse_file` to the study.
         owner = next((kind for kind in type(obj).__mro__ if attr in vars(kind)), type(obj))
         constructor = inspect.ismethod(value) and inspect.isclass(value.__self__)
-        is_open = owner.__module__.startswith(_OPEN_MODULES) or hasattr(
-            owner, "__dataclass_fields__"
-        )
+        is_row = isinstance(obj, Estimate) or (isinstance(obj, Estimates) and attr == "get")
         return (
-            is_open
+            (is_row or owner.__module__.startswith(_OPEN_MODULES))
             and not constructor
-            and attr != "write"
             and super().is_safe_attribute(obj, attr, value)
         )
 

@@ -58,7 +58,8 @@ def _of_predictions(findings: Findings, target: str) -> Iterator[str]:
                 f"{start}{label} gave {numbers.counted(rows['risks_moved'].estimate, 'risk')} of "
                 "exactly 0 or 1, moved slightly inwards for the calibration regressions alone"
             )
-    if squeezed := [r.model for r in findings.summaries.risks if r.target == target and r.squeezed]:
+    risks = [r for r in findings.summaries.risks if r.model in findings.study.models]
+    if squeezed := [r.model for r in risks if r.target == target and r.squeezed]:
         yield sentence(
             f"{start}all risks from {strategies(findings, squeezed)} lay between 0.5 and 0.731, as "
             "happens when a sigmoid is applied twice"
@@ -66,8 +67,8 @@ def _of_predictions(findings: Findings, target: str) -> Iterator[str]:
 
 
 def _of_design(findings: Findings) -> Iterator[str]:
-    for name, columns in findings.description.merged_references.items():
-        for column, values in columns.items():
+    for name in findings.study.models:
+        for column, values in findings.description.merged_references.get(name, {}).items():
             yield sentence(
                 f"the equation of {findings.labels.in_text(name)} has no term that tells apart the "
                 f"values {listed(f'“{value}”' for value in values)} of "

@@ -5,13 +5,13 @@ from netbenefit.study.schema import Criterion, Study
 from netbenefit.study.strategies import DEFAULTS, Strategy, strategies_of
 
 _CURVES = ["net_benefit", "standardized_net_benefit", "interventions_avoided"]
-_PROPORTIONS = ["sensitivity", "specificity", "ppv", "npv"]
-AT_A_THRESHOLD = [*_CURVES, *_PROPORTIONS]
+PROPORTIONS = ["sensitivity", "specificity", "ppv", "npv"]
+AT_A_THRESHOLD = [*_CURVES, *PROPORTIONS]
 BY_SCENARIO = ["wauc_nb", "wauc_snb", "iwauc_snb"]
 OF_THE_WHOLE = ["iwauc_snb", "ordinal_c", "pdi"]
 _PAIRED = ["net_benefit", *BY_SCENARIO, "auc_nb", "auroc", "brier"]
 _NO_INTERVAL = ["ici", "alerts_per_case"]
-_SHARES = [*_PROPORTIONS, *_CURVES[:2], *BY_SCENARIO, "auroc", "scaled_brier", "brier", "ici"]
+_SHARES = [*PROPORTIONS, *_CURVES[:2], *BY_SCENARIO, "auroc", "scaled_brier", "brier", "ici"]
 
 
 def _metrics(strategy: Strategy, study: Study) -> list[str]:
@@ -47,7 +47,7 @@ def acceptance_problems(study: Study) -> Problems:
 
 def _criterion(place: Place, criterion: Criterion, strategy: Strategy, study: Study) -> Problems:
     metric = criterion.metric
-    same_everywhere = strategy.gives == "verdict" and metric in _PROPORTIONS
+    same_everywhere = strategy.gives == "verdict" and metric in PROPORTIONS
     needed = ["at"] * (metric in AT_A_THRESHOLD and not same_everywhere)
     needed += ["decision"] * (len(study.decisions) > 1 and metric not in OF_THE_WHOLE)
     usable = {

@@ -1,0 +1,106 @@
+"""Filling the Jinja templates, to give each document's source."""
+
+import json
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from netbenefit.errors import UserError
+from netbenefit.report import numbers, wording
+from netbenefit.report.audit.acceptance import acceptance_tables, tally
+from netbenefit.report.displays import Display, Table
+from netbenefit.report.documents import plan
+from netbenefit.report.documents.checklist import checklist_of
+from netbenefit.report.documents.citations import bibliography_of, our_references, unknown_citations
+from netbenefit.report.documents.environment import Sandbox
+from netbenefit.report.documents.quoting import Quoting
+from netbenefit.report.documents.text import locating_mistakes, templates_of, written_sections
+from netbenefit.report.documents.writer import Writer, marks_in, without_marks
+from netbenefit.report.findings import Findings
+from netbenefit.report.labels import listed
+from netbenefit.report.prose import abstract, areas, benefit, cautions, cohort, further, groups, methods, performance
+from netbenefit.report.tables.performance import performance_tables
+from netbenefit.resources import TEMPLATES
+
+_MODULES = (abstract, areas, benefit, cautions, cohort, further, groups, methods, performance, numbers, wording)
+
+
+@dataclass
+class _Composer:
+    sandbox: Sandbox
+    texts: dict[str, str]
+    gaps: list[str] = field(default_factory=list)
+    documents: dict[str, tuple[str, Writer]] = field(default_factory=dict)
+
+    def write(
+        self, stem: str, template: str, findings: Findings, displays: Sequence[Display], **more: object
+    ) -> str:
+        folder = findings.study.about.text
+        prefix = "S" * (stem == "supplement")
+        writer = Writer(displays, self.texts, folder and Path(folder).name, self.gaps, prefix)
+        names = {module.__name__.rpartition(".")[2]: module for module in _MODULES} | more
+        names |= {"findings": findings, "study": findings.study, "labels": findings.labels}
+        names |= {"listed": listed, **Quoting(findings.study, findings).names(), **writer.names()}
+        with locating_mistakes(names):
+            body = self.sandbox.get_template(template + plan.TEMPLATE_ENDING).render(names)
+        self.documents[stem] = without_marks(body), writer
+        return body
+
+
+def _software(versions: Mapping[str, str]) -> Table:
+    caption, rows = "The software that made these results.", [[*each] for each in versions.items()]
+    return Table("software", "supplement", caption, ["Package", "Version"], rows, text_columns=2)
+
+
+def compose(
+    findings: Findings,
+    study_folder: Path,
+    displays: Sequence[Display],
+    versions: Mapping[str, str],
+    sources: Path,
+) -> list[str]:
+    """Writes `<stem>.md` and `<stem>.json` for each document, and returns the gaps."""
+    study = findings.study
+    texts = written_sections(study, study_folder, Quoting(study, findings))
+    composer = _Composer(Sandbox(templates_of(study, study_folder)), texts)
+    displays = [*displays, _software(versions)]
+    manuscript = composer.write("manuscript", "manuscript", findings, displays, versions=versions)
+    composer.write("supplement", "supplement", findings, displays)
+    checklist = checklist_of(marks_in(manuscript))
+    composer.gaps += [f"No template answers TRIPOD+AI item {item}." for item in checklist.unanswered]
+    open_gaps = len(composer.gaps)
+    composer.write("checklist", "checklist", findings, checklist.tables, gaps=open_gaps)
+    criteria = acceptance_tables(findings)
+    composer.write(plan.SUMMARY, "audit/summary", findings, criteria, gaps=open_gaps, tally=tally(findings))
+    for model, stem in plan.model_cards(study).items():
+        own = findings.only(model)
+        tables = [*performance_tables(own), *acceptance_tables(own)]
+        composer.write(stem, "audit/model-card", own, tables, model=model, gaps=open_gaps)
+
+    references = {
+        key: reference | {"document": stem}
+        for stem in ("supplement", "manuscript")
+        for key, reference in composer.documents[stem][1].references().items()
+    }
+    bibliography = bibliography_of(study, study_folder)
+    problems = unknown_citations(texts, bibliography, references)
+    if study.status == "final" and composer.gaps:
+        count = numbers.counted(len(composer.gaps), "gap")
+        problems += [f"`status: final` is refused with {count} left:", *composer.gaps]
+    if problems:
+        raise UserError(*problems)
+
+    shutil.copytree(TEMPLATES / "styles", sources, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    for name, path in plan.style_files(study, study_folder).items():
+        shutil.copyfile(path, sources / name)
+    (sources / "authors.bib").write_text(bibliography, encoding="utf-8")
+    (sources / "references.json").write_text(json.dumps(our_references()), encoding="utf-8")
+    for stem, (body, writer) in composer.documents.items():
+        own_references = {k: v | {"document": stem} for k, v in writer.references().items()}
+        parts = {"stem": stem, "displays": writer.placed, "texts": writer.used_texts}
+        parts |= {"references": references | own_references}
+        (sources / stem).parent.mkdir(exist_ok=True)
+        (sources / f"{stem}.md").write_text(body, encoding="utf-8")
+        (sources / f"{stem}.json").write_text(json.dumps(parts), encoding="utf-8")
+    return composer.gaps

@@ -1,0 +1,79 @@
+"""The documents that a study gets, and the authors' files that go into them.
+
+The workflow asks for these before any job starts, so this imports nothing heavy.
+"""
+
+import re
+from pathlib import Path
+
+from netbenefit.errors import UserError
+from netbenefit.report.documents.sections import SECTIONS
+from netbenefit.study import Study
+from netbenefit.study.names import suggestion
+
+MAIN = ("manuscript", "supplement", "checklist")
+SUMMARY = "audit/summary"
+TEMPLATE_ENDING = ".md.jinja"
+
+
+def model_cards(study: Study) -> dict[str, str]:
+    """By model: its card's stem, which is safe as a file's name on any system."""
+    slugs = [re.sub(r"[^a-z0-9_]+", "-", name.lower()).strip("-") for name in study.models]
+    return {
+        name: f"audit/model-card-{slug if slug and slugs.count(slug) == 1 else f'{slug}--{number}'}"
+        for number, (name, slug) in enumerate(zip(study.models, slugs, strict=True), 1)
+    }
+
+
+def documents_of(study: Study) -> list[str]:
+    """A card is for filing and not for editing, so one format is enough."""
+    card_format = next(each for each in ("pdf", "html", "docx") if each in study.formats)
+    return [
+        *(f"{stem}.{ending}" for stem in (*MAIN, SUMMARY) for ending in study.formats),
+        *(f"{stem}.{card_format}" for stem in model_cards(study).values()),
+    ]
+
+
+def _files_in(study_folder: Path, key: str, name: str | None, pattern: str) -> list[Path]:
+    if name is None:
+        return []
+    folder = study_folder / name
+    if not folder.is_dir():
+        raise UserError(f"study.{key} names {name}, which is not a folder beside the study file.")
+    files = sorted(path for path in folder.glob(pattern) if path.is_file())
+    # Editors and file managers leave hidden files, lock files and backups.
+    return [path for path in files if path.name[0] not in ".~#" and path.name[-1] != "~"]
+
+
+def section_files(study: Study, folder: Path) -> dict[str, Path]:
+    """By section. A text file that no section would read is refused, not silently left out."""
+    found, problems = {}, []
+    for path in _files_in(folder, "text", study.about.text, "*"):
+        stem, *endings = path.name.lower().replace("_", "-").replace(" ", "-").split(".")
+        if stem in SECTIONS and endings == ["md"] and stem not in found:
+            found[stem] = path
+        elif stem in found and endings == ["md"]:
+            problems.append(f"{path.name} and {found[stem].name} are one section. Keep one.")
+        elif stem != "readme" and endings[-1:] in (["md"], ["qmd"], ["markdown"], ["txt"]):
+            advice = suggestion(f"{stem}.md", [section.file for section in SECTIONS.values()])
+            problems.append(f"{study.about.text}/{path.name} is not a section's file. {advice}")
+    if problems:
+        raise UserError(*problems)
+    return found
+
+
+def template_files(study: Study, folder: Path) -> dict[str, Path]:
+    files = _files_in(folder, "templates", study.about.templates, "**/*")
+    return {path.relative_to(folder / str(study.about.templates)).as_posix(): path for path in files}
+
+
+def style_files(study: Study, folder: Path) -> dict[str, Path]:
+    """By the name that each takes among the sources."""
+    about = study.about
+    named = {"authors.bib": about.bibliography, "style.csl": about.csl, "word.docx": about.word_template}
+    return {name: folder / path for name, path in named.items() if path}
+
+
+def text_files(study: Study, folder: Path) -> list[Path]:
+    groups = (section_files, template_files, style_files)
+    return [path for files_of in groups for path in files_of(study, folder).values()]

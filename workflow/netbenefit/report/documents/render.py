@@ -1,0 +1,94 @@
+"""One document's source to one format, through Quarto."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from netbenefit.errors import UserError
+
+_OLDEST_QUARTO = (1, 9)
+_NO_QUARTO = (
+    "The documents need Quarto 1.9 or later. Install it from conda-forge or quarto.org, or with "
+    "`pip install 'netbenefit[quarto]'`. The target `estimates` runs without it."
+)
+# Every format repeats byte for byte at a fixed time. A zip file's dates start in 1980.
+_EPOCH = "315532800"
+_FORMATS: dict[str, dict[str, Any]] = {
+    "html": {
+        "html": {
+            "minimal": True,
+            "template": "page.html",
+            "css": "page.css",
+            "toc": True,
+            "toc-depth": 3,
+            "embed-resources": True,
+            "html-math-method": "mathml",
+        }
+    },
+    "docx": {"docx": {}},
+    "pdf": {"typst": {"template": "page.typ"}},
+}
+
+
+def _quarto(*arguments: str, folder: Path | None = None) -> "subprocess.CompletedProcess[str]":
+    beside_python = str(Path(sys.executable).parent)
+    program = shutil.which("quarto") or shutil.which("quarto", path=beside_python)
+    if program is None:
+        raise UserError(_NO_QUARTO)
+    return subprocess.run(
+        [program, *arguments],
+        cwd=folder,
+        env=os.environ | {"SOURCE_DATE_EPOCH": _EPOCH, "NO_COLOR": "1", "TZ": "UTC"},
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        check=False,
+    )
+
+
+def quarto_version() -> str:
+    answer = _quarto("--version")
+    version = answer.stdout.strip()
+    if answer.returncode or not version[:1].isdigit():
+        raise UserError("Quarto does not start. If it came from conda, activate its environment.")
+    if tuple(map(int, version.split(".")[:2])) < _OLDEST_QUARTO:
+        raise UserError(f"Quarto is version {version} here. {_NO_QUARTO}")
+    return version
+
+
+def render(sources: Path, figures: Path, document: str, destination: Path) -> None:
+    name = PurePosixPath(document)
+    stem, ending = name.with_suffix(""), name.suffix[1:]
+    own_word = (sources / "word.docx").exists()
+    # Quarto never parses the body: the filter does, with no shortcodes, cells or raw markup.
+    settings = {
+        "format": _FORMATS[ending],
+        "lang": "en",
+        "filters": [{"at": "post-render", "path": "document.lua"}],
+    } | ({"reference-doc": "word.docx"} if own_word and ending == "docx" else {})
+    # Parallel renders in one folder collide.
+    with tempfile.TemporaryDirectory(dir=destination) as scratch:
+        folder = Path(scratch, "document")
+        shutil.copytree(sources, folder)
+        shutil.copytree(figures, folder / "figures")
+        shutil.copyfile(sources / f"{stem}.md", folder / "body.md")
+        shutil.copyfile(sources / f"{stem}.json", folder / "parts.json")
+        (folder / "_quarto.yml").write_text("project: {render: [document.qmd]}\n", encoding="utf-8")
+        (folder / "document.qmd").write_text(f"---\n{json.dumps(settings)}\n---\n", encoding="utf-8")
+        answer = _quarto("render", "document.qmd", folder=folder)
+        if (problems := folder / "problems.txt").exists():
+            raise UserError(*problems.read_text(encoding="utf-8").splitlines())
+        if answer.returncode:
+            raise UserError(f"Quarto could not render {document}:\n{answer.stderr[-2000:]}")
+        (destination / name).parent.mkdir(exist_ok=True)
+        if ending == "docx":
+            from netbenefit.report.documents.word import finish
+
+            finish(folder / "document.docx", destination / name, stem.name, restyle=not own_word)
+        else:
+            shutil.copyfile(folder / f"document.{ending}", destination / name)
