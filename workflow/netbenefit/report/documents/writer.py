@@ -42,7 +42,7 @@ class Writer:
 
     def names(self) -> dict[str, object]:
         calls = (self.has, self.show, self.section, self.written, self.gap, self.covers, self.paragraph)
-        return {call.__name__: call for call in calls}
+        return {call.__name__: call for call in calls} | {"sections": SECTIONS}
 
     def has(self, key: str) -> bool:
         return any(key_of(display) == key for display in self.displays)
@@ -50,9 +50,9 @@ class Writer:
     def written(self, name: str) -> bool:
         return name in self.texts
 
-    def covers(self, items: str) -> Markdown:
-        """Notes that generated text here answers these items of the checklist."""
-        return Markdown(_mark("generated", items.split()))
+    def covers(self, items: str, source: Source = "generated") -> Markdown:
+        """Notes that the text here answers these items of the checklist."""
+        return Markdown(_mark(source, items.split()))
 
     def gap(self, prompt: str, items: str = "") -> Markdown:
         if prompt not in self.gaps:

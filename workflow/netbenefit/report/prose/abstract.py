@@ -19,8 +19,9 @@ def _accuracy(findings: Findings, target: str) -> list[str]:
     return said + [f"{strategies(findings, names)} {p}" for p, names in by_phrase(faults).items() if p]
 
 
-def results(findings: Findings) -> list[str]:
-    said, decisions = [cohort.events(findings)], findings.study.decisions
+def performance_in_brief(findings: Findings) -> list[str]:
+    said: list[str] = []
+    decisions = findings.study.decisions
     for decision in decisions:
         parts = _accuracy(findings, decision) if decision in findings.distinct_events else []
         parts = parts[: 1 if len(decisions) > _MOST_DECISIONS else None]
@@ -33,4 +34,8 @@ def results(findings: Findings) -> list[str]:
         said += benefit.harms(findings, decision) if len(decisions) <= _MOST_DECISIONS else []
     if findings.study.importance:
         said.append(areas.integrated_values(findings))
-    return said + grave_cautions(findings)
+    return said
+
+
+def results(findings: Findings) -> list[str]:
+    return [cohort.events(findings), *performance_in_brief(findings), *grave_cautions(findings)]

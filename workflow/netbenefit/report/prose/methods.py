@@ -45,6 +45,29 @@ def ranges(findings: Findings) -> str:
     )
 
 
+def levels(findings: Findings) -> str:
+    return listed(f"“{findings.labels.level(level)}”" for level in findings.study.outcome.levels)
+
+
+def has_conditional(findings: Findings) -> bool:
+    return any(map(findings.study.is_conditional, findings.study.decisions))
+
+
+def importance(findings: Findings) -> str:
+    weights, about = findings.study.importance or {}, findings.labels.about
+    return listed(f"{numbers.exact(weights[d])} for {about(d)}" for d in findings.study.decisions)
+
+
+def subgroups(findings: Findings) -> str:
+    return listed(findings.labels.column(name, in_text=True) for name in findings.study.subgroups)
+
+
+def updated(findings: Findings) -> str:
+    ways = {"intercept": "a new intercept", "slope": "a new intercept and slope"}
+    how = " and with ".join(ways[way] for way in findings.study.updating)
+    return f"{strategies(findings, findings.giving('risk'))} with {how}"
+
+
 def _output(findings: Findings, name: str) -> str:
     model = findings.study.models[name]
     if model.equation:

@@ -1,0 +1,70 @@
+-- Sets a figure or table. Quarto's own floats would wrap each table in another in Word.
+
+local typst = require("typst")
+
+local displays = {}
+
+local function label(display)
+  return pandoc.Inlines({ pandoc.Strong(display.kind .. " " .. display.number .. "."), pandoc.Space() })
+end
+
+local function caption(display)
+  return label(display):extend(pandoc.Inlines(display.caption .. " " .. (display.legend or "")))
+end
+
+local function styled(blocks, word_style, class)
+  return pandoc.Div(blocks, FORMAT == "docx" and { ["custom-style"] = word_style } or { class = class })
+end
+
+local function figure(display)
+  local size = { width = display.width .. "in" }
+  local image = pandoc.Image(display.alt, "figures/" .. display.file .. ".png", "", size)
+  return pandoc.Figure(pandoc.Plain(image), { pandoc.Plain(caption(display)) }, { display.anchor })
+end
+
+local function cell(display, text, column, bold, span)
+  local words = pandoc.Inlines(text)
+  local estimate, interval = text:match("^(.-) (%(.*)$")
+  if FORMAT == "docx" and display.stacked and not bold and column > display.text_columns and estimate then
+    words = pandoc.Inlines(estimate):extend({ pandoc.LineBreak() }):extend(pandoc.Inlines(interval))
+  end
+  words = bold and pandoc.Inlines(pandoc.Strong(words)) or words
+  local content = FORMAT == "docx" and styled(pandoc.Para(words), "Table Text") or pandoc.Plain(words)
+  local class = span and "heading" or column > display.text_columns and "number" or "words"
+  return pandoc.Cell({ content }, pandoc.AlignDefault, 1, span or 1, { class = class })
+end
+
+local function row(display, texts, is_header)
+  if #texts == 1 then return pandoc.Row({ cell(display, texts[1], 1, true, #display.header) }) end
+  local cells = {}
+  for column, text in ipairs(texts) do cells[column] = cell(display, text, column, is_header) end
+  return pandoc.Row(cells)
+end
+
+local function tabulated(display)
+  local columns, rows = {}, {}
+  for column, width in ipairs(display.widths) do
+    local align = column > display.text_columns and pandoc.AlignCenter or pandoc.AlignLeft
+    columns[column] = { align, FORMAT == "docx" and width or nil }
+  end
+  for index, texts in ipairs(display.rows) do rows[index] = row(display, texts) end
+  local body = { attr = {}, body = rows, head = {}, row_head_columns = 0 }
+  local head = pandoc.TableHead({ row(display, display.header, true) })
+  local said = { pandoc.Plain(pandoc.Span(caption(display), { class = "words" })) }
+  local blocks = pandoc.Blocks({ pandoc.Table(said, columns, head, { body }, pandoc.TableFoot()) })
+  if FORMAT == "html" then blocks = pandoc.Blocks(pandoc.Div(blocks, { class = "scrolls", tabindex = "0" })) end
+  for index, note in ipairs(display.notes) do
+    blocks:insert(styled(pandoc.Para(note), index == #display.notes and "Table End" or "Table Note", "note"))
+  end
+  if FORMAT == "docx" and #display.notes == 0 then
+    blocks:insert(styled(pandoc.Para("\u{a0}"), "Table End"))
+  end
+  return pandoc.Div(blocks, { display.anchor, { "table" } })
+end
+
+function displays.set(display)
+  if FORMAT == "typst" then return typst.raw(("#display(%s)"):format(typst.string(display.anchor))) end
+  return display.kind == "Figure" and figure(display) or tabulated(display)
+end
+
+return displays

@@ -1,0 +1,4 @@
+// A Pandoc template, so a dollar sign would start a variable.
+#import "preprint.typ": display, horizontalrule, pages, role
+
+$body$
