@@ -19,6 +19,6 @@ def receipts(*folders):
     return [ancient(str(folder / RECEIPT)) for folder in folders]
 
 
-def wait_for(checkpoint, build):
+def wait_for(stage, build):
     """Put off the calling function until the build exists, as later names depend on it."""
-    checkpoint.get(digest=build.name.partition("-")[2])
+    stage.get(digest=build.name.partition("-")[2])

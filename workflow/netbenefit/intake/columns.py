@@ -180,9 +180,9 @@ class Columns:
         for name in dict.fromkeys(column for text in texts for column in columns_of(text)):
             labels = self.source.value_labels.get(name, {}).values()
             by_label = any(f"{q}{folded(v)}" in said for v in labels for q in "'\"‘“")
-            if not by_label and not (self.whole or self)._parsed(name)[2].any():
-                frame[name] = self.numbers(name)
-            elif not by_label and self.is_measurement(name, distinct=10):
+            if (not by_label and not (self.whole or self)._parsed(name)[2].any()) or (
+                not by_label and self.is_measurement(name, distinct=10)
+            ):
                 frame[name] = self.numbers(name)
             else:
                 named = [code for code in MISSING if code and f"'{code}'" in said.replace('"', "'")]

@@ -89,7 +89,9 @@ class Findings:
         the threshold of a strategy that is the same at all of them."""
         only = [*self.study.decisions] if len(self.study.decisions) == 1 else []
         fixed = metric in PROPORTIONS and model in self.giving("verdict") and x is None
-        for name, shape in product([target] if target else ["", *only], [scenario or "uniform", scenario]):
+        for name, shape in product(
+            [target] if target else ["", *only], [scenario or "uniform", scenario]
+        ):
             at = self.featured_threshold(name) if fixed and name in self.study.decisions else x
             key = {"comparator": comparator, "scenario": shape, "population": population}
             if row := self.estimates.get(metric, model, name, at, **key):

@@ -26,7 +26,9 @@ def subject(findings: Findings) -> str:
 
 
 def intervals(findings: Findings) -> str:
-    return f"Intervals are {numbers.threshold(findings.study.bootstrap.level)} confidence intervals."
+    return (
+        f"Intervals are {numbers.threshold(findings.study.bootstrap.level)} confidence intervals."
+    )
 
 
 def sampling(findings: Findings) -> str:

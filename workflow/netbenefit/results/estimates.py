@@ -92,6 +92,14 @@ class Estimates:
         self, metric: str, model: str = "", target: str = "", x: float | None = None, **key: str
     ) -> Estimate | None:
         """One row, by the same key as `rows`. None if the study has no such row."""
-        rows = self.rows(metric, model, target, **key)
-        rows = rows[rows["x"].isna() if x is None else rows["x"] == six_digits(x)]
-        return None if rows.empty else Estimate(*rows.iloc[0, len(KEY) :])
+        names = {"population": "all", "metric": metric, "model": model, "target": target} | key
+        wanted = None if x is None else six_digits(x)
+        for position in self._positions.get(tuple(names.get(name, "") for name in NAMES), []):
+            at, *values = self._values[position]
+            if at == wanted or (wanted is None and math.isnan(at)):
+                return Estimate(*values)
+        return None
+
+    @cached_property
+    def _values(self) -> NDArray[np.object_]:
+        return self.table[COLUMNS[len(NAMES) :]].to_numpy(object)

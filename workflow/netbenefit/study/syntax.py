@@ -22,9 +22,23 @@ ARGUMENTS = {
 # What papers, R, Stata and word processors write. Replacing the text, not the parsed operator,
 # gives each the precedence that it has there.
 _SPELLINGS = {
-    **{"^": "**", "²": "**2", "³": "**3", "×": "*", "−": "-", "–": "-", "%in%": " in "},
-    **{"=": "==", "≥": ">=", "≤": "<=", "≠": "!=", "<>": "!=", "!": " not "},
-    **{"&": " and ", "&&": " and ", "|": " or ", "||": " or "},
+    "^": "**",
+    "²": "**2",
+    "³": "**3",
+    "×": "*",
+    "−": "-",
+    "–": "-",
+    "%in%": " in ",
+    "=": "==",
+    "≥": ">=",
+    "≤": "<=",
+    "≠": "!=",
+    "<>": "!=",
+    "!": " not ",
+    "&": " and ",
+    "&&": " and ",
+    "|": " or ",
+    "||": " or ",
 }
 _WORDS = {word: word for word in ("and", "or", "not", "in", "if", "else")}
 _WORDS |= {"true": "1", "false": "0"}

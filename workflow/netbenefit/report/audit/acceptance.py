@@ -21,7 +21,9 @@ def verdict(criterion: Criterion, row: Estimate | None) -> Verdict:
     if row is None:
         return "inconclusive"
     by_interval = criterion.judge == "interval"
-    low, high = (round(v, 12) for v in ((row.lower, row.upper) if by_interval else [row.estimate] * 2))
+    low, high = (
+        round(v, 12) for v in ((row.lower, row.upper) if by_interval else [row.estimate] * 2)
+    )
     least = -math.inf if criterion.min is None else criterion.min
     most = math.inf if criterion.max is None else criterion.max
     if least <= low and high <= most:
@@ -30,7 +32,9 @@ def verdict(criterion: Criterion, row: Estimate | None) -> Verdict:
 
 
 def _row(findings: Findings, c: Criterion) -> Estimate | None:
-    return findings.lookup(c.metric, c.model, c.decision or "", c.at, c.comparator or "", c.scenario or "")
+    return findings.lookup(
+        c.metric, c.model, c.decision or "", c.at, c.comparator or "", c.scenario or ""
+    )
 
 
 def _in_words(findings: Findings, c: Criterion) -> str:

@@ -11,7 +11,17 @@ from netbenefit.report.documents.markup import escaped
 from netbenefit.results.estimates import COLUMNS, KEY, NAMES, Estimate, Estimates, six_digits
 
 _VALUES = COLUMNS[len(KEY) :]
-_HEADER = ["Population", "Strategy", "Minus", "Decision", "Scenario", "Measure", "At", "Before", "Now"]
+_HEADER = [
+    "Population",
+    "Strategy",
+    "Minus",
+    "Decision",
+    "Scenario",
+    "Measure",
+    "At",
+    "Before",
+    "Now",
+]
 _INTRODUCTION = """\
 # Changes since the previous run
 

@@ -25,7 +25,9 @@ def our_references() -> list[dict[str, Any]]:
     for key, entry in entries.items():
         authors = [_author(name) for name in entry.pop("authors").split(", ")]
         issued = {"date-parts": [[entry.pop("year")]]}
-        references.append({"id": key, "type": "article-journal", "author": authors, "issued": issued} | entry)
+        references.append(
+            {"id": key, "type": "article-journal", "author": authors, "issued": issued} | entry
+        )
     return references
 
 

@@ -15,7 +15,9 @@ def _longest(texts: list[str], split_at: str) -> int:
 
 def widths_of(table: Table) -> tuple[list[float], bool]:
     """Each column's share of the page, and whether intervals go under their estimates."""
-    columns = [list(c) for c in zip(*(r for r in table.rows if not isinstance(r, Heading)), strict=True)]
+    columns = [
+        list(c) for c in zip(*(r for r in table.rows if not isinstance(r, Heading)), strict=True)
+    ]
     for stacked in (False, True):
         least, full = [], []
         for index, (title, cells) in enumerate(zip(table.header, columns, strict=True)):
@@ -26,7 +28,13 @@ def widths_of(table: Table) -> tuple[list[float], bool]:
                 needed = min(whole, round(wrapped))
             # Headers are bold, and so wider.
             least.append(max(needed, 1.15 * _longest([title], " ")) + _PADDING)
-            full.append(max(least[-1], min(whole, 60) + _PADDING if index < table.text_columns else 0, len(title) / 2 + _PADDING))
+            full.append(
+                max(
+                    least[-1],
+                    min(whole, 60) + _PADDING if index < table.text_columns else 0,
+                    len(title) / 2 + _PADDING,
+                )
+            )
         if sum(least) <= _CHARACTERS_ACROSS:
             break
     wanted = sum(full) - sum(least)

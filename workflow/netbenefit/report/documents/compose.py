@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,11 +20,33 @@ from netbenefit.report.documents.text import locating_mistakes, templates_of, wr
 from netbenefit.report.documents.writer import Writer, marks_in, without_marks
 from netbenefit.report.findings import Findings
 from netbenefit.report.labels import listed
-from netbenefit.report.prose import abstract, areas, benefit, cautions, cohort, further, groups, methods, performance
+from netbenefit.report.prose import (
+    abstract,
+    areas,
+    benefit,
+    cautions,
+    cohort,
+    further,
+    groups,
+    methods,
+    performance,
+)
 from netbenefit.report.tables.performance import performance_tables
 from netbenefit.resources import TEMPLATES
 
-_MODULES = (abstract, areas, benefit, cautions, cohort, further, groups, methods, performance, numbers, wording)
+_MODULES = (
+    abstract,
+    areas,
+    benefit,
+    cautions,
+    cohort,
+    further,
+    groups,
+    methods,
+    performance,
+    numbers,
+    wording,
+)
 
 
 @dataclass
@@ -34,7 +57,12 @@ class _Composer:
     documents: dict[str, tuple[str, Writer]] = field(default_factory=dict)
 
     def write(
-        self, stem: str, template: str, findings: Findings, displays: Sequence[Display], **more: object
+        self,
+        stem: str,
+        template: str,
+        findings: Findings,
+        displays: Sequence[Display],
+        **more: object,
     ) -> str:
         folder = findings.study.about.text
         prefix = "S" * (stem == "supplement")
@@ -42,7 +70,7 @@ class _Composer:
         names = {module.__name__.rpartition(".")[2]: module for module in _MODULES} | more
         names |= {"findings": findings, "study": findings.study, "labels": findings.labels}
         names |= {"listed": listed, **Quoting(findings.study, findings).names(), **writer.names()}
-        with locating_mistakes(names):
+        with locating_mistakes(names) if findings.study.about.templates else nullcontext():
             body = self.sandbox.get_template(template + plan.TEMPLATE_ENDING).render(names)
         self.documents[stem] = without_marks(body), writer
         return body
@@ -68,11 +96,15 @@ def compose(
     manuscript = composer.write("manuscript", "manuscript", findings, displays, versions=versions)
     composer.write("supplement", "supplement", findings, displays)
     checklist = checklist_of(marks_in(manuscript))
-    composer.gaps += [f"No template answers TRIPOD+AI item {item}." for item in checklist.unanswered]
+    composer.gaps += [
+        f"No template answers TRIPOD+AI item {item}." for item in checklist.unanswered
+    ]
     open_gaps = len(composer.gaps)
     composer.write("checklist", "checklist", findings, checklist.tables, gaps=open_gaps)
     criteria = acceptance_tables(findings)
-    composer.write(plan.SUMMARY, "audit/summary", findings, criteria, gaps=open_gaps, tally=tally(findings))
+    composer.write(
+        plan.SUMMARY, "audit/summary", findings, criteria, gaps=open_gaps, tally=tally(findings)
+    )
     for model, stem in plan.model_cards(study).items():
         own = findings.only(model)
         tables = [*performance_tables(own), *acceptance_tables(own)]
@@ -91,7 +123,9 @@ def compose(
     if problems:
         raise UserError(*problems)
 
-    shutil.copytree(TEMPLATES / "styles", sources, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    shutil.copytree(
+        TEMPLATES / "styles", sources, dirs_exist_ok=True, copy_function=shutil.copyfile
+    )
     for name, path in plan.style_files(study, study_folder).items():
         shutil.copyfile(path, sources / name)
     (sources / "authors.bib").write_text(bibliography, encoding="utf-8")

@@ -28,7 +28,9 @@ class Sandbox(ImmutableSandboxedEnvironment):
 
     def __init__(self, templates: Mapping[str, str], comments: tuple[str, str] = ("{#", "#}")):
         super().__init__(
-            loader=FunctionLoader(lambda name: (templates[name], name, None) if name in templates else None),
+            loader=FunctionLoader(
+                lambda name: (templates[name], name, None) if name in templates else None
+            ),
             undefined=StrictUndefined,
             # With it, macros and `set` blocks count as markup, and are not escaped a second time.
             autoescape=True,

@@ -64,13 +64,19 @@ def section_files(study: Study, folder: Path) -> dict[str, Path]:
 
 def template_files(study: Study, folder: Path) -> dict[str, Path]:
     files = _files_in(folder, "templates", study.about.templates, "**/*")
-    return {path.relative_to(folder / str(study.about.templates)).as_posix(): path for path in files}
+    return {
+        path.relative_to(folder / str(study.about.templates)).as_posix(): path for path in files
+    }
 
 
 def style_files(study: Study, folder: Path) -> dict[str, Path]:
     """By the name that each takes among the sources."""
     about = study.about
-    named = {"authors.bib": about.bibliography, "style.csl": about.csl, "word.docx": about.word_template}
+    named = {
+        "authors.bib": about.bibliography,
+        "style.csl": about.csl,
+        "word.docx": about.word_template,
+    }
     return {name: folder / path for name, path in named.items() if path}
 
 

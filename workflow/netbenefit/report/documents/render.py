@@ -79,7 +79,9 @@ def render(sources: Path, figures: Path, document: str, destination: Path) -> No
         shutil.copyfile(sources / f"{stem}.md", folder / "body.md")
         shutil.copyfile(sources / f"{stem}.json", folder / "parts.json")
         (folder / "_quarto.yml").write_text("project: {render: [document.qmd]}\n", encoding="utf-8")
-        (folder / "document.qmd").write_text(f"---\n{json.dumps(settings)}\n---\n", encoding="utf-8")
+        (folder / "document.qmd").write_text(
+            f"---\n{json.dumps(settings)}\n---\n", encoding="utf-8"
+        )
         answer = _quarto("render", "document.qmd", folder=folder)
         if (problems := folder / "problems.txt").exists():
             raise UserError(*problems.read_text(encoding="utf-8").splitlines())

@@ -38,7 +38,9 @@ def locating_mistakes(names: Mapping[str, object]) -> Iterator[None]:
         line = (error.source or "").splitlines()[error.lineno - 1 :][:1]
         shortcode = "{{<" in "".join(line)
         why = "Quarto's shortcodes do not run here, as text cannot read files." * shortcode
-        raise UserError(f"{error.name}, line {error.lineno}: {why or f'{error.message}.'}") from None
+        raise UserError(
+            f"{error.name}, line {error.lineno}: {why or f'{error.message}.'}"
+        ) from None
     except (TemplateError, TypeError, ValueError, ArithmeticError, RecursionError) as error:
         frames = traceback.extract_tb(error.__traceback__)
         where = [f for f in frames if f.filename.endswith((".md", TEMPLATE_ENDING))][-1:]
@@ -69,5 +71,7 @@ def templates_of(study: Study, folder: Path) -> dict[str, str]:
     ours = {p.relative_to(TEMPLATES).as_posix(): p for p in TEMPLATES.rglob(f"*{TEMPLATE_ENDING}")}
     theirs = template_files(study, folder)
     if unknown := [name for name in theirs if name not in ours]:
-        raise UserError(*(f"There is no template {n} to replace. {suggestion(n, ours)}" for n in unknown))
+        raise UserError(
+            *(f"There is no template {n} to replace. {suggestion(n, ours)}" for n in unknown)
+        )
     return {name: read_text(path) for name, path in (ours | theirs).items()}

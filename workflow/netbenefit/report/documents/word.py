@@ -98,9 +98,9 @@ def _rule(table: Table) -> None:
     lines = "".join(f'<w:{side} w:val="single" w:sz="8"/>' for side in ("top", "bottom"))
     margins = "".join(f'<w:{side} w:w="60" w:type="dxa"/>' for side in ("left", "right"))
     look = table._tbl.tblPr.find(qn("w:tblLook"))
-    (look.getprevious() if table._tbl.tblPr.find(qn("w:tblLayout")) is not None else look).addprevious(
-        _element(f"<w:tblBorders >{lines}</w:tblBorders>")
-    )
+    (
+        look.getprevious() if table._tbl.tblPr.find(qn("w:tblLayout")) is not None else look
+    ).addprevious(_element(f"<w:tblBorders >{lines}</w:tblBorders>"))
     look.addprevious(_element(f"<w:tblCellMar >{margins}</w:tblCellMar>"))
     rows = table._tbl.tr_lst
     for index, row in enumerate(rows):

@@ -41,7 +41,15 @@ class Writer:
     used_texts: dict[str, str] = field(default_factory=dict)
 
     def names(self) -> dict[str, object]:
-        calls = (self.has, self.show, self.section, self.written, self.gap, self.covers, self.paragraph)
+        calls = (
+            self.has,
+            self.show,
+            self.section,
+            self.written,
+            self.gap,
+            self.covers,
+            self.paragraph,
+        )
         return {call.__name__: call for call in calls} | {"sections": SECTIONS}
 
     def has(self, key: str) -> bool:

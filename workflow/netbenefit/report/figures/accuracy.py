@@ -97,7 +97,9 @@ def roc_curves(findings: Findings) -> list[Page]:
     looks, groups = looks_of(findings.study), []
     for target, title in findings.distinct_events.items():
         curves = [
-            Series(r.model, looks[r.model], np.array(r.false_positive_rate), np.array(r.sensitivity))
+            Series(
+                r.model, looks[r.model], np.array(r.false_positive_rate), np.array(r.sensitivity)
+            )
             for r in findings.summaries.roc
             if r.target == target
         ]

@@ -5,13 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from netbenefit.report import numbers
+from netbenefit.report import notes, numbers
 from netbenefit.report.figures import lines
 from netbenefit.report.figures.looks import DIAGONAL, NEUTRAL, TINT
 from netbenefit.report.figures.marks import Axis, Key, Page, Panel, Series
 from netbenefit.report.figures.paging import grids
 from netbenefit.report.findings import Findings
-from netbenefit.report import notes
 from netbenefit.study.strategies import BEST_DEFAULT, TREAT_ALL, TREAT_NONE
 
 _EVERY_THRESHOLD = (0.0, 1.0)
@@ -60,7 +59,9 @@ def _pages(
     shown = f"{panels[0][0].y.label} against the threshold probability"
     alt = f"Line chart. {shown}, with a line for each of: {'; '.join(k.label for k in keys)}."
     return [
-        Page(grid, f"{what} {notes.subject(findings)}", [*said, *notes.on_net_benefit(findings)], alt)
+        Page(
+            grid, f"{what} {notes.subject(findings)}", [*said, *notes.on_net_benefit(findings)], alt
+        )
         for grid in grids(panels, keys)
     ]
 
@@ -137,7 +138,9 @@ def differences(findings: Findings) -> list[Page]:
         titles = [findings.labels.difference(*pair) for pair in pairs]
         groups.append(
             [
-                Panel(title, _title(findings, name), lines.threshold_axis(span), y, [_zero(span), s])
+                Panel(
+                    title, _title(findings, name), lines.threshold_axis(span), y, [_zero(span), s]
+                )
                 for title, s in zip(titles, series, strict=True)
             ]
         )
@@ -195,7 +198,10 @@ def threshold_distributions(findings: Findings) -> list[Page]:
                     curves,
                     title=f"{findings.labels.scenario(each.scenario)} scenario",
                     subtitle=curves.title,
-                    series=[replace(shape, shape="stems") if each.points else shape, *curves.series],
+                    series=[
+                        replace(shape, shape="stems") if each.points else shape,
+                        *curves.series,
+                    ],
                 )
             )
     key = Key("Distribution of thresholds", replace(TINT, colour="#D5CFBA"), "area")

@@ -96,7 +96,10 @@ def incidence(findings: Findings) -> list[Page]:
             _series(curves),
             counts=Counts(
                 "Number at risk",
-                [(g.name.capitalize(), [*map(numbers.count, g.at_risk)]) for g in curves.groups[::-1]],
+                [
+                    (g.name.capitalize(), [*map(numbers.count, g.at_risk)])
+                    for g in curves.groups[::-1]
+                ],
             ),
         )
         for curves in shown

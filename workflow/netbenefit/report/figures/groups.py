@@ -117,7 +117,9 @@ def _small_curves(findings: Findings, column: str, decision: str) -> list[Panel]
             panel = curves_panel(findings, decision, span, population=population)
         size = f"Events {findings.events_out_of(decision, population)}"
         title = f"{findings.labels.column(column)}: {level}"
-        panels.append(replace(panel, title=title, subtitle="; ".join(filter(None, [whole.title, size]))))
+        panels.append(
+            replace(panel, title=title, subtitle="; ".join(filter(None, [whole.title, size])))
+        )
     lows, highs = zip(*(panel.y.limits for panel in panels), strict=True)
     return [replace(panel, y=replace(panel.y, limits=(min(lows), max(highs)))) for panel in panels]
 

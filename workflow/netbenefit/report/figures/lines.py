@@ -59,9 +59,9 @@ def padded(low: float, high: float) -> tuple[float, float]:
     return low - room, high + room
 
 
-def above_zero(series: Sequence[Series], least_top: float, watched: Sequence[Series]) -> tuple[
-    float, float
-]:
+def above_zero(
+    series: Sequence[Series], least_top: float, watched: Sequence[Series]
+) -> tuple[float, float]:
     """Limits that stop a little below zero, or further where a `watched` curve does harm."""
     top = 1.06 * extent(series, least_top)[1]
     lowest = float(np.nanmin(np.concatenate([[0.0], *(each.y for each in watched)])))

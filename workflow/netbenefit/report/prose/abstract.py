@@ -15,8 +15,12 @@ def _accuracy(findings: Findings, target: str) -> list[str]:
     said = [performance.auroc(findings, target)]
     if findings.giving("risk") and len(findings.study.decisions) == 1:
         return [*said, performance.calibration_measures(findings, target)]
-    faults = {name: performance.miscalibration(findings, name, target) for name in findings.giving("risk")}
-    return said + [f"{strategies(findings, names)} {p}" for p, names in by_phrase(faults).items() if p]
+    faults = {
+        name: performance.miscalibration(findings, name, target) for name in findings.giving("risk")
+    }
+    return said + [
+        f"{strategies(findings, names)} {p}" for p, names in by_phrase(faults).items() if p
+    ]
 
 
 def performance_in_brief(findings: Findings) -> list[str]:

@@ -41,7 +41,9 @@ def _across_scenarios(findings: Findings, metric: str, target: str) -> list[str]
     if len(scenarios) == 1:
         return []
     contenders = [BEST_DEFAULT, *findings.treating]
-    orders = {c: ranked({s: get(metric, s, target, scenario=c) for s in contenders}) for c in scenarios}
+    orders = {
+        c: ranked({s: get(metric, s, target, scenario=c) for s in contenders}) for c in scenarios
+    }
     leaders = by_phrase({scenario: order[0] for scenario, order in orders.items() if order})
     parts = [f"{findings.labels.in_text(s)} led{_under(findings, c)}" for s, c in leaders.items()]
     if len(leaders) != 1:
@@ -79,14 +81,20 @@ def integrated(findings: Findings) -> list[str]:
 
 def _leads(findings: Findings, scenario: str) -> str:
     get = findings.estimates.get
-    starts = known({s: get("leads_from", s, scenario=scenario) for s in [*findings.treating, BEST_DEFAULT]})
-    by_start = by_phrase({s: numbers.number("leads_from", starts[s].estimate) for s in ranked(starts)[::-1]})
+    starts = known(
+        {s: get("leads_from", s, scenario=scenario) for s in [*findings.treating, BEST_DEFAULT]}
+    )
+    by_start = by_phrase(
+        {s: numbers.number("leads_from", starts[s].estimate) for s in ranked(starts)[::-1]}
+    )
     leaders = [(start, strategies(findings, names)) for start, names in by_start.items()]
     if len(leaders) < 2:
         return f"{leaders[0][1]} led whatever the weights" if leaders else ""
     changes = listed(f"to {names} at {start}" for start, names in leaders[1:])
     first = findings.labels.about(next(iter(findings.study.decisions)))
-    return f"as the weight on {first} rose from 0 to 1, the lead passed from {leaders[0][1]} {changes}"
+    return (
+        f"as the weight on {first} rose from 0 to 1, the lead passed from {leaders[0][1]} {changes}"
+    )
 
 
 def _preferred(findings: Findings, scenario: str) -> str:
@@ -100,7 +108,9 @@ def _preferred(findings: Findings, scenario: str) -> str:
 
 
 def _exchange_rates(findings: Findings) -> list[str]:
-    rates = {name: findings.estimates.get("exchange_rate", "", name) for name in findings.study.decisions}
+    rates = {
+        name: findings.estimates.get("exchange_rate", "", name) for name in findings.study.decisions
+    }
     order, about = ranked(rates), findings.labels.about
     if len(order) < 2:
         return []

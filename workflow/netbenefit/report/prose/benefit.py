@@ -101,7 +101,9 @@ def _gaps(curves: Curves) -> list[str]:
     findings, said = curves.findings, []
     for name in findings.as_given:
         if (missing := curves.table[name].isna()).any():
-            row = findings.estimates.get("net_benefit", name, curves.decision, float(missing.idxmax()))
+            row = findings.estimates.get(
+                "net_benefit", name, curves.decision, float(missing.idxmax())
+            )
             said.append(
                 f"The net benefit of {findings.labels.in_text(name)} was not estimable "
                 f"{curves.where(missing)}, because {row and row.status}."
@@ -171,17 +173,23 @@ def worked_threshold(findings: Findings, decision: str) -> list[str]:
     name, label = order[0], findings.labels.in_text(order[0])
     own, everyone = (get("net_benefit", each, decision, x) for each in (name, TREAT_ALL))
     gain = get("net_benefit", name, decision, x, comparator=BEST_DEFAULT)
-    best = f", the {'higher' if len(order) == 2 else 'highest'} of those evaluated," * bool(order[1:])
+    best = f", the {'higher' if len(order) == 2 else 'highest'} of those evaluated," * bool(
+        order[1:]
+    )
     said.append(
         f"There the net benefit of {label}{best} was {quoted(findings, 'net_benefit', own)}, "
         f"against {numbers.estimate('net_benefit', everyone, interval=False)} for treating all and "
         "0 for treating none."
     )
     said += _in_patients(findings, name, decision, x)
-    difference = f"Its difference from the best default was {quoted(findings, 'net_benefit', gain, True)}"
+    difference = (
+        f"Its difference from the best default was {quoted(findings, 'net_benefit', gain, True)}"
+    )
     harm = findings.study.models[findings.strategy(name).model].harm_in(decision)
     if gain and gain.estimate > 0 and not findings.study.is_conditional(decision):
-        needed = numbers.counted(math.ceil(round(1 / (gain.estimate + harm), 9)), findings.labels.unit)
+        needed = numbers.counted(
+            math.ceil(round(1 / (gain.estimate + harm), 9)), findings.labels.unit
+        )
         difference += f": one more net true positive for every {needed} assessed"
         difference += ", before the harm of using it" * bool(harm)
     return [*said, difference + "."]

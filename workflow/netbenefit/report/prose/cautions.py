@@ -40,7 +40,9 @@ def _of_predictions(findings: Findings, target: str) -> Iterator[str]:
     get, start = findings.estimates.get, about_event(findings, target)
     for name in findings.giving("risk", "ranking"):
         label = findings.labels.in_text(name)
-        rows = known({m: get(m, name, target) for m in ("auroc", "oe_ratio", "mean_risk", "risks_moved")})
+        rows = known(
+            {m: get(m, name, target) for m in ("auroc", "oe_ratio", "mean_risk", "risks_moved")}
+        )
         if "auroc" in rows and rows["auroc"].estimate < 0.5:
             yield sentence(
                 f"{start}the AUROC of {label} was below 0.5, as happens when predictions are "
@@ -82,7 +84,9 @@ def _of_design(findings: Findings) -> Iterator[str]:
 
 
 def cautions(findings: Findings) -> list[str]:
-    predictions = [c for target in findings.distinct_events for c in _of_predictions(findings, target)]
+    predictions = [
+        c for target in findings.distinct_events for c in _of_predictions(findings, target)
+    ]
     return [*grave_cautions(findings), *predictions, *_of_design(findings)]
 
 

@@ -69,7 +69,9 @@ def follow_up(findings: Findings) -> list[str]:
         return []
     lower, median, upper = (None if q is None else numbers.exact(q) for q in found.quartiles)
     quartiles = f" (quartiles {lower} and {upper})" if upper else ""
-    length = f"was {median} {findings.study.outcome.unit}{quartiles}" if median else "was not reached"
+    length = (
+        f"was {median} {findings.study.outcome.unit}{quartiles}" if median else "was not reached"
+    )
     competing = f"{numbers.count(found.competing)} had a competing event, "
     return [
         f"Median follow-up, by the reverse Kaplan–Meier method, {length}.",

@@ -62,7 +62,10 @@ def precision(findings: Findings, decision: str) -> list[str]:
     get, x, said = findings.estimates.get, findings.featured_threshold(decision), []
     size = findings.size(decision).n
     for index, model in enumerate(findings.giving("risk")):
-        rows = {m: get(f"required_n_{m}", model, decision) for m in ("oe_ratio", "calibration_slope", "auroc")}
+        rows = {
+            m: get(f"required_n_{m}", model, decision)
+            for m in ("oe_ratio", "calibration_slope", "auroc")
+        }
         rows = {f"the {numbers.metric_name(metric)}": row for metric, row in rows.items()}
         rows[f"standardized net benefit at {numbers.threshold(x)}"] = get(
             "required_n_standardized_net_benefit", model, decision, x
@@ -75,8 +78,18 @@ def precision(findings: Findings, decision: str) -> list[str]:
         parts = [
             f"{verb} for {listed(items)}"
             for verb, enough in (("enough", True), ("too few", False))
-            if (items := [f"{k} ({numbers.count(r.estimate)} needed)" for k, r in needed.items() if (r.estimate <= size) == enough])
+            if (
+                items := [
+                    f"{k} ({numbers.count(r.estimate)} needed)"
+                    for k, r in needed.items()
+                    if (r.estimate <= size) == enough
+                ]
+            )
         ]
         have = numbers.counted(size, findings.labels.unit)
-        said.append(sentence(f"{start}to assess {label} with the target precision, {have} were {', but '.join(parts)}"))
+        said.append(
+            sentence(
+                f"{start}to assess {label} with the target precision, {have} were {', but '.join(parts)}"
+            )
+        )
     return said

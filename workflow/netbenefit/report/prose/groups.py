@@ -44,9 +44,13 @@ def _differences(findings: Findings, name: str, decision: str, column: str) -> s
     apart: dict[str, list[str]] = {}
     for (level, measure), row in compared.items():
         if not includes(row, 0):
-            apart.setdefault(level, []).append(f"a {'higher' if row.estimate > 0 else 'lower'} {_words(measure)}")
+            apart.setdefault(level, []).append(
+                f"a {'higher' if row.estimate > 0 else 'lower'} {_words(measure)}"
+            )
     if not apart:
-        return "The intervals of all its differences from the largest group include zero." * bool(compared)
+        return "The intervals of all its differences from the largest group include zero." * bool(
+            compared
+        )
     parts = [f"“{level}” had {listed(words)}" for level, words in apart.items()]
     return f"Compared with the largest group, “{largest}”, {clauses(parts)}, with intervals that exclude zero."
 
@@ -57,7 +61,11 @@ def _without_gain(findings: Findings, decision: str, groups: dict[str, str]) -> 
         gains = known({label: findings.gain(name, decision, p) for label, p in groups.items()})
         lacking = [label for label, row in gains.items() if row.estimate <= 0]
         if len(lacking) in (0, len(gains)):
-            verb = "no better than the best default in any" if lacking else "better than the best default in every"
+            verb = (
+                "no better than the best default in any"
+                if lacking
+                else "better than the best default in every"
+            )
             phrases[name] = f"did {verb} subgroup with an estimate" * bool(gains)
         else:
             phrases[name] = f"did no better than the best default in {listed(lacking)}"
@@ -70,7 +78,11 @@ def _without_gain(findings: Findings, decision: str, groups: dict[str, str]) -> 
 
 def _unassessed(findings: Findings, decision: str, groups: dict[str, str]) -> list[str]:
     reasons = by_phrase({label: findings.unassessed(decision, p) for label, p in groups.items()})
-    return [f"There is no estimate for {listed(labels)} ({why})." for why, labels in reasons.items() if why]
+    return [
+        f"There is no estimate for {listed(labels)} ({why})."
+        for why, labels in reasons.items()
+        if why
+    ]
 
 
 def subgroups(findings: Findings, decision: str) -> list[str]:
@@ -79,18 +91,26 @@ def subgroups(findings: Findings, decision: str) -> list[str]:
     for index, column in enumerate(findings.study.subgroups):
         label, levels = findings.labels.column(column, in_text=True), findings.groups(column)
         groups |= {f"{label} “{level}”": population for level, population in levels.items()}
-        rows = known({f"for “{k}”": findings.measure(measure, name, decision, p) for k, p in levels.items()})
+        rows = known(
+            {f"for “{k}”": findings.measure(measure, name, decision, p) for k, p in levels.items()}
+        )
         if rows:
             start = opening(findings, decision) * (index == 0)
             whose = f"the {_words(measure)} of {findings.labels.in_text(name)}"
             said.append(sentence(f"{start}by {label}, {whose} {varied(findings, measure, rows)}"))
             said.append(_differences(findings, name, decision, column))
-    return [*said, *_without_gain(findings, decision, groups), *_unassessed(findings, decision, groups)]
+    return [
+        *said,
+        *_without_gain(findings, decision, groups),
+        *_unassessed(findings, decision, groups),
+    ]
 
 
 def _pooled(findings: Findings, name: str, decision: str) -> list[str]:
     metrics = ("auroc", "oe_ratio", "calibration_slope")
-    rows = known({m: findings.estimates.get(m, name, decision, population="pooled") for m in metrics})
+    rows = known(
+        {m: findings.estimates.get(m, name, decision, population="pooled") for m in metrics}
+    )
     parts = []
     for metric, row in rows.items():
         ends = numbers.written(metric, row.prediction_lower, row.prediction_upper)
@@ -99,14 +119,20 @@ def _pooled(findings: Findings, name: str, decision: str) -> list[str]:
             value = f"{value.removesuffix(')')}; prediction interval {' to '.join(ends)})"
         parts.append(f"{numbers.metric_name(metric)} was {value}")
     whose = f"For {findings.labels.in_text(name)}, the pooled "
-    return [f"{whose}{clauses([parts[0], *('the ' + part for part in parts[1:])])}."] if parts else []
+    return (
+        [f"{whose}{clauses([parts[0], *('the ' + part for part in parts[1:])])}."] if parts else []
+    )
 
 
 def centres(findings: Findings, decision: str) -> list[str]:
     groups = findings.groups(findings.study.data.centre or "")
     reasons = by_phrase({level: findings.unassessed(decision, p) for level, p in groups.items()})
     enough = numbers.count(len(reasons.pop("", [])))
-    why = listed(f"{len(levels)} had {reason}" for reason, levels in reasons.items()) if reasons else ""
+    why = (
+        listed(f"{len(levels)} had {reason}" for reason, levels in reasons.items())
+        if reasons
+        else ""
+    )
     start = f"{opening(findings, decision)}of {numbers.counted(len(groups), 'centre')}"
     said = [sentence(f"{start}, {enough} could be assessed" + f" ({why})" * bool(why))]
     for name in findings.giving("risk", "ranking"):
@@ -118,10 +144,14 @@ def centres(findings: Findings, decision: str) -> list[str]:
             for m in ("centres_above_defaults", "centres_assessed")
         )
         if above and assessed and assessed.estimate:
-            out_of = f"{numbers.count(above.estimate)} of {numbers.counted(assessed.estimate, 'centre')}"
+            out_of = (
+                f"{numbers.count(above.estimate)} of {numbers.counted(assessed.estimate, 'centre')}"
+            )
             counts.append(f"{out_of} for {findings.labels.in_text(name)}")
     if counts:
-        said.append(f"Mean net benefit over the range exceeded that of the best default in {listed(counts)}.")
+        said.append(
+            f"Mean net benefit over the range exceeded that of the best default in {listed(counts)}."
+        )
     return said
 
 
@@ -129,11 +159,15 @@ def available(findings: Findings) -> list[str]:
     unit, said = findings.labels.unit, []
     for model, loss in findings.losses.items():
         label = findings.labels.in_text(model)
-        said.append(f"The common comparison left out {numbers.percent(loss)} of the {unit}s that {label} scored.")
+        said.append(
+            f"The common comparison left out {numbers.percent(loss)} of the {unit}s that {label} scored."
+        )
         own = [s for s in findings.as_given if findings.strategy(s).model == model]
         for decision in findings.study.decisions if findings.loses_many and own else ():
             gains = [findings.gain(own[0], decision, p) for p in (f"available={model}", "all")]
-            whose = "its gain" if own[0] == model else f"the gain of {findings.labels.in_text(own[0])}"
+            whose = (
+                "its gain" if own[0] == model else f"the gain of {findings.labels.in_text(own[0])}"
+            )
             said.append(
                 sentence(
                     f"{opening(findings, decision)}{whose} in net benefit over the best default was "

@@ -82,9 +82,13 @@ def _output(findings: Findings, name: str) -> str:
 def models(findings: Findings) -> list[str]:
     study, labels = findings.study, findings.labels
     outputs = by_phrase({name: _output(findings, name) for name in study.models})
-    said = [sentence(f"{strategies(findings, names)} {phrase}") for phrase, names in outputs.items()]
+    said = [
+        sentence(f"{strategies(findings, names)} {phrase}") for phrase, names in outputs.items()
+    ]
     for name, model in study.models.items():
-        if cutoffs := [s.name for s in findings.strategies if s.model == name and s.cutoff is not None]:
+        if cutoffs := [
+            s.name for s in findings.strategies if s.model == name and s.cutoff is not None
+        ]:
             at = listed(map(labels.cutoff, cutoffs), "or")
             said.append(f"We also assessed {labels.in_text(name)} as a fixed alert, at {at}.")
         harms = by_phrase({d: numbers.exact(model.harm_in(d)) for d in study.decisions})
@@ -106,7 +110,9 @@ def decision(findings: Findings, name: str) -> list[str]:
     event = labels.event(name)
     if stated.positive and stated.label:
         sides = [side for side in (stated.positive, stated.against) if side]
-        levels = " versus ".join(listed((f"“{labels.level(x)}”" for x in side), "or") for side in sides)
+        levels = " versus ".join(
+            listed((f"“{labels.level(x)}”" for x in side), "or") for side in sides
+        )
         event += f" ({levels})"
     order = "One" if name == next(iter(findings.study.decisions)) else "Another"
     which = f"{order if len(findings.study.decisions) > 1 else 'The'} decision was whether to"

@@ -35,10 +35,14 @@ def discrimination(findings: Findings) -> list[str]:
         said.append(sentence(about_event(findings, target) + auroc(findings, target)))
         order = ranked({name: get("auroc", name, target) for name in models})
         if len(order) > 1:
-            gap = quoted(findings, "auroc", get("auroc", order[0], target, comparator=order[1]), True)
+            gap = quoted(
+                findings, "auroc", get("auroc", order[0], target, comparator=order[1]), True
+            )
             first, second = map(findings.labels.in_text, order[:2])
             top = "the two highest, " * (len(order) > 2)
-            said.append(f"The paired difference between {top}{first} and {second}{',' * bool(top)} was {gap}.")
+            said.append(
+                f"The paired difference between {top}{first} and {second}{',' * bool(top)} was {gap}."
+            )
         if findings.study.outcome.type == "survival":
             said.append(f"Uno’s C {for_each(findings, 'uno_c', models, target)}.")
     for metric in ("ordinal_c", "pdi"):
@@ -52,7 +56,9 @@ def discrimination(findings: Findings) -> list[str]:
 
 def miscalibration(findings: Findings, model: str, target: str) -> str:
     """What the intervals show of a model's risks. Empty if they show no fault."""
-    rows = known({m: findings.estimates.get(m, model, target) for m in ("oe_ratio", "calibration_slope")})
+    rows = known(
+        {m: findings.estimates.get(m, model, target) for m in ("oe_ratio", "calibration_slope")}
+    )
     off = {m: row.estimate for m, row in rows.items() if row.has_interval and not includes(row, 1)}
     faults = []
     if "oe_ratio" in off:
@@ -70,7 +76,11 @@ def _verdicts(findings: Findings, target: str) -> list[str]:
         if phrase:
             said.append(sentence(f"{strategies(findings, names)} {phrase}"))
             continue
-        rows = [findings.estimates.get(m, n, target) for m in ("oe_ratio", "calibration_slope") for n in names]
+        rows = [
+            findings.estimates.get(m, n, target)
+            for m in ("oe_ratio", "calibration_slope")
+            for n in names
+        ]
         if all(row and row.has_interval for row in rows):
             wide = any(row and (row.lower < _SERIOUS[0] or row.upper > _SERIOUS[1]) for row in rows)
             caveat = ", but are too wide to rule out serious miscalibration" * wide
@@ -92,13 +102,17 @@ def calibration_measures(findings: Findings, target: str) -> str:
 def calibration(findings: Findings) -> list[str]:
     said = []
     for target in findings.distinct_events if findings.giving("risk") else ():
-        said.append(sentence(about_event(findings, target) + calibration_measures(findings, target)))
+        said.append(
+            sentence(about_event(findings, target) + calibration_measures(findings, target))
+        )
         said += _verdicts(findings, target)
     return said
 
 
 def rule_accuracy(findings: Findings, rule: str, target: str) -> str:
-    sensitivity, specificity = (findings.measure(m, rule, target) for m in ("sensitivity", "specificity"))
+    sensitivity, specificity = (
+        findings.measure(m, rule, target) for m in ("sensitivity", "specificity")
+    )
     return (
         f"{findings.labels.in_text(rule)} had a sensitivity of "
         f"{quoted(findings, 'sensitivity', sensitivity)} and a specificity of "
@@ -114,7 +128,10 @@ def rules(findings: Findings) -> list[str]:
             said.append(sentence(start + rule_accuracy(findings, rule, target)))
             alerts = known({m: get(m, rule, target) for m in ("alerts_per_100", "alerts_per_case")})
             if not findings.study.is_conditional(target):
-                per = {"alerts_per_100": f"per 100 {findings.labels.unit}s", "alerts_per_case": "per case found"}
+                per = {
+                    "alerts_per_100": f"per 100 {findings.labels.unit}s",
+                    "alerts_per_case": "per case found",
+                }
                 rates = [f"{numbers.number(m, row.estimate)} {per[m]}" for m, row in alerts.items()]
                 said.append(f"Its positive results came to {listed(rates, 'or')}.")
     return said

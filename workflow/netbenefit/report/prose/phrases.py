@@ -90,9 +90,8 @@ def where(thresholds: Sequence[float], holds: Sequence[bool]) -> str:
     pairs = groupby(zip(thresholds, holds, strict=True), key=lambda pair: pair[1])
     runs = [[x for x, _ in run] for held, run in pairs if held]
     if len(runs) > MOST_LISTED:
-        return (
-            f"at {sum(holds)} of the {len(holds)} thresholds evaluated, from "
-            + span(runs[0][0], runs[-1][-1])
+        return f"at {sum(holds)} of the {len(holds)} thresholds evaluated, from " + span(
+            runs[0][0], runs[-1][-1]
         )
     noun = "thresholds" if sum(holds) > 1 else "a threshold"
     return f"at {noun} of {listed(map(stretch, runs))}"

@@ -1,7 +1,6 @@
 """What each strategy does at a threshold."""
 
-from netbenefit.report import numbers
-from netbenefit.report import notes
+from netbenefit.report import notes, numbers
 from netbenefit.report.displays import Table
 from netbenefit.report.findings import Findings
 from netbenefit.report.labels import capitalised, listed

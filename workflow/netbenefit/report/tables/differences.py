@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from itertools import combinations
 
-from netbenefit.report import numbers
-from netbenefit.report import notes
+from netbenefit.report import notes, numbers
 from netbenefit.report.displays import Heading, Table
 from netbenefit.report.findings import Findings
 from netbenefit.report.tables.layout import (

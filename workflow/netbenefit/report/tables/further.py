@@ -78,7 +78,9 @@ def uncertainty_tables(findings: Findings) -> list[Table]:
     return as_parts(tables) if findings.study.value_of_information else []
 
 
-def _precision_row(findings: Findings, model: str, decision: str, metric: str, x: float | None) -> Row:
+def _precision_row(
+    findings: Findings, model: str, decision: str, metric: str, x: float | None
+) -> Row:
     get = findings.estimates.get
     achieved = get(metric, model, decision, x)
     width = achieved.upper - achieved.lower if achieved and achieved.has_interval else None

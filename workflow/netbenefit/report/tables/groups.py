@@ -27,7 +27,12 @@ def _titles(measures: Sequence[str]) -> list[str]:
 
 
 def _cells(
-    findings: Findings, measures: Sequence[str], strategy: str, decision: str, population: str, difference: bool = False
+    findings: Findings,
+    measures: Sequence[str],
+    strategy: str,
+    decision: str,
+    population: str,
+    difference: bool = False,
 ) -> list[Cell]:
     return [
         cell(
@@ -63,7 +68,9 @@ def _by_group(
         for decision in findings.study.decisions:
             for strategy in findings.giving(*kinds):
                 rows.append(
-                    Heading(decision_heading(findings, decision, findings.labels.strategy(strategy)))
+                    Heading(
+                        decision_heading(findings, decision, findings.labels.strategy(strategy))
+                    )
                 )
                 rows += [
                     [

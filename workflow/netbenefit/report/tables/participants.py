@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from netbenefit.report import numbers
-from netbenefit.report import notes
+from netbenefit.report import notes, numbers
 from netbenefit.report.displays import Table
 from netbenefit.report.findings import Findings
 from netbenefit.report.labels import capitalised

@@ -41,7 +41,11 @@ def _models(findings: Findings, models: list[str]) -> list[Table]:
         differences = [difference(metric, decision) for metric in ("auroc", "brier")]
         return [*(measure(metric, decision) for metric in _MEASURES), *differences]
 
-    rows = [row for name, title in findings.distinct_events.items() for row in block(title, rows_of(name))]
+    rows = [
+        row
+        for name, title in findings.distinct_events.items()
+        for row in block(title, rows_of(name))
+    ]
     rows += block("All levels together", [measure(metric, "") for metric in ("ordinal_c", "pdi")])
     risks = bool(findings.giving("risk"))
     return laid_out(

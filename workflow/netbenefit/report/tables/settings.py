@@ -78,7 +78,10 @@ def equation_tables(findings: Findings) -> list[Table]:
             "supplement",
             f"The risk at each value of {findings.labels.in_text(name)}",
             ["Score", "Risk"],
-            [[numbers.exact(k), numbers.threshold(v)] for k, v in sorted((model.risks or {}).items())],
+            [
+                [numbers.exact(k), numbers.threshold(v)]
+                for k, v in sorted((model.risks or {}).items())
+            ],
         )
     return as_parts(tables)
 
