@@ -87,6 +87,14 @@ def run(
 
 
 @app.command()
+def schema() -> None:
+    """Print the study file's JSON Schema, for completion in an editor."""
+    from netbenefit.study.json_schema import json_schema
+
+    typer.echo(json_schema(), nl=False)
+
+
+@app.command()
 def verify(
     output: Annotated[Path, typer.Argument(metavar="OUTPUT", help="A run's output folder.")],
     rerun: Annotated[

@@ -1,0 +1,1 @@
+"""`netbenefit init`: the files that a new study starts from."""

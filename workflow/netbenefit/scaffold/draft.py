@@ -1,0 +1,144 @@
+"""A first study file, from the columns that look like the outcome and the predictions."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from netbenefit.errors import UserError
+from netbenefit.study.schema import Data
+
+_OUTCOME = re.compile(r"outcome|event|status|death|died|dead|mortal|diagnos|disease|case|^y$", re.I)
+_RISK = re.compile(r"risk|prob|pred|model|^p[_. ]|[_. ]p$", re.I)
+_ID = re.compile(r"(^|[_. ])(id|mrn|no|number)$|^(patient|record|subject|pid)$", re.I)
+_TIME = re.compile(r"time|follow|days|months|years", re.I)
+_MOST_LEVELS, _MOST_MODELS, _ROWS_LOOKED_AT = 6, 6, 20_000
+
+
+@dataclass
+class Guess:
+    sheet: str | None = None
+    id: str | None = None
+    outcomes: dict[str, list[str]] = field(default_factory=dict)
+    """Columns with a few values, the likeliest first."""
+    risks: dict[str, bool] = field(default_factory=dict)
+    """Whether each looks like percentages that have no % sign."""
+    times: list[str] = field(default_factory=list)
+
+
+def guess_from(path: Path) -> Guess:
+    from netbenefit.intake.columns import Columns
+    from netbenefit.intake.formats import read_source
+
+    source = read_source(path, None)
+    columns = Columns(source.take(np.arange(min(len(source), _ROWS_LOOKED_AT))), Data(path=path.name))
+    guess = Guess(sheet=source.details.get("sheet"))
+    for name, cells in columns.source.cells.items():
+        distinct = len(cells.unique())
+        if _ID.search(name) and distinct > len(cells) / 2:
+            guess.id = guess.id or name
+        elif distinct < 50 and 2 <= len(values := columns.categories(name).values) <= _MOST_LEVELS:
+            guess.outcomes[name] = values
+        elif columns.is_measurement(name, _MOST_LEVELS):
+            guess.times += [name] * bool(_TIME.search(name) and not _RISK.search(name))
+            # A column with a stray word still counts by its name: `check` will point at the word.
+            top, percent = 1.0 if _RISK.search(name) else np.inf, False
+            with suppress(UserError):
+                numbers, signs = columns.numbers_and_percents(name)
+                top = np.nanmax(numbers) if np.nanmin(numbers) >= 0 else np.inf
+                percent = bool(signs.any())
+            if top <= 1 or (top <= 100 and (percent or _RISK.search(name))):
+                guess.risks[name] = bool(top > 1 and not percent)
+    order = sorted(guess.outcomes, key=lambda name: not _OUTCOME.search(name))
+    guess.outcomes = {name: guess.outcomes[name] for name in order}
+    return guess
+
+
+def _quoted(text: str) -> str:
+    return text if re.fullmatch(r"\w[\w./-]*", text) else json.dumps(text, ensure_ascii=False)
+
+
+def _line(text: str, comment: str) -> str:
+    return f"{text:<28} # {' '.join(comment.split())}"
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:8]) + ", …" * (len(names) > 8)
+
+
+def _by_level(guess: Guess) -> tuple[str, dict[str, dict[str, str]]] | None:
+    """An outcome whose every level ends the name of a column, and those columns by their stem."""
+    for outcome, levels in guess.outcomes.items():
+        stems: dict[str, dict[str, str]] = {}
+        for level in levels if len(levels) > 2 else ():
+            for column in guess.risks:
+                if column.casefold().endswith(level.casefold()):
+                    stems.setdefault(column[: -len(level)], {})[level] = column
+        if complete := {stem: each for stem, each in stems.items() if len(each) == len(levels)}:
+            return outcome, complete
+    return None
+
+
+def _name(column: str, number: int) -> str:
+    return re.sub(r"\W+", "_", column.lower()).strip("_")[:50] or f"model_{number}"
+
+
+def _outcome(guess: Guess, column: str | None, has_levels: bool) -> list[str]:
+    values = guess.outcomes.get(column or "", [])
+    others = _some([name for name in guess.outcomes if name != column])
+    hint = "CHECK: a guess" + f"; others with few values: {others}" * bool(others)
+    lines = [_line(f"  column: {_quoted(column or '') if column else ''}", hint if column else "FILL IN")]
+    if has_levels:
+        levels = f"  levels: [{', '.join(map(_quoted, values))}]"
+        kind = _line("  type:", "FILL IN: ordinal, or nominal if the levels have no order")
+        return [kind, *lines, _line(levels, "CHECK: if ordinal, put them from least to most severe")]
+    survival = f"; with follow-up ({_some(guess.times)}?), survival" * bool(guess.times)
+    event = "FILL IN: the value that means the event" + f", out of: {_some(values)}" * bool(values)
+    return [_line("  type: binary", f"or ordinal, nominal{survival or ', survival'}"), *lines, _line("  event:", event)]
+
+
+def _models(guess: Guess, by_level: dict[str, dict[str, str]]) -> list[str]:
+    models = {stem: [f"probabilities: {{{', '.join(f'{_quoted(k)}: {_quoted(v)}' for k, v in each.items())}}}"] for stem, each in by_level.items()}
+    likeliest = sorted(guess.risks, key=lambda name: not _RISK.search(name))
+    for column in [] if by_level else likeliest[:_MOST_MODELS]:
+        scale = [_line("scale: percent", "CHECK: its values run above 1")] * guess.risks[column]
+        models[column] = [f"risk: {_quoted(column)}", *scale]
+    lines, names = [], []
+    for number, (column, keys) in enumerate((models or {"model": [_line("risk:", "FILL IN: its column")]}).items(), 1):
+        name = _name(column, number)
+        names.append(name + f"_{number}" * (name in names))
+        lines += [f"  {names[-1]}:", *(f"    {key}" for key in keys)]
+    return lines
+
+
+def draft_study(data_path: str, guess: Guess) -> str:
+    """It never guesses the event or the range of thresholds."""
+    column, by_level = _by_level(guess) or (next(iter(guess.outcomes), None), {})
+    lines = [
+        "# Complete each FILL IN, confirm each CHECK, and then run: netbenefit check study.yaml",
+        "study:",
+        _line("  title:", "what is evaluated, for whom, and for which outcome"),
+        _line("  validation:", "external, temporal, geographic, internal or apparent"),
+        _line("  text: text", "the folder of your own sections"),
+        "data:",
+        f"  path: {_quoted(data_path)}",
+        *([f"  sheet: {_quoted(guess.sheet)}"] if guess.sheet else []),
+        _line(f"  id: {_quoted(guess.id) if guess.id else ''}", "the column that identifies a patient, if any"),
+        _line("  characteristics: []", "columns for the table of participants"),
+        "outcome:",
+        *_outcome(guess, column, bool(by_level)),
+        _line("  label:", "as in a sentence, such as: death within 30 days"),
+        _line("models:", "CHECK: keep those to evaluate, and give each a `label`"),
+        *_models(guess, by_level),
+        "decisions:",
+        "  main:",
+        *[_line("    positive:", "FILL IN: the levels that call for action, as [a, b]")] * bool(by_level),
+        _line("    range:", "FILL IN: the thresholds that clinicians would hold, as [0.05, 0.15]"),
+        _line("    action:", "what is done for a positive patient, such as: take a biopsy"),
+        _line("    rationale:", "why this range"),
+        _line("    prespecified:", "true if it was set before anyone saw the results, or else false"),
+    ]
+    return "\n".join(lines) + "\n"

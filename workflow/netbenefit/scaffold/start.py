@@ -1,0 +1,62 @@
+"""Writing a new study's folder, without overwriting anything."""
+
+import os
+import textwrap
+from pathlib import Path
+
+from netbenefit.errors import UserError
+from netbenefit.report.documents.sections import SECTIONS
+from netbenefit.resources import EXAMPLES
+from netbenefit.scaffold.draft import Guess, draft_study, guess_from
+from netbenefit.study.json_schema import json_schema
+from netbenefit.study.names import listed, suggestion
+
+SCHEMA = "study.schema.json"
+
+
+def _example(name: str) -> dict[str, bytes]:
+    names = sorted(path.parent.name for path in EXAMPLES.glob("*/study.yaml"))
+    if name not in names:
+        raise UserError(f"There is no example `{name}`. {suggestion(name, names)}")
+    folder = EXAMPLES / name
+    files = [folder / "study.yaml", *folder.glob("*.csv"), *sorted(folder.glob("text/*.md"))]
+    found = {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+    return found | {"CREDIT.md": (EXAMPLES / "README.md").read_bytes()}
+
+
+def _draft(directory: Path, data: Path | None) -> dict[str, bytes]:
+    path = os.path.relpath(data.resolve(), directory.resolve()) if data else "cohort.csv"
+    study = draft_study(Path(path).as_posix(), guess_from(data) if data else Guess())
+    return {"study.yaml": study.encode()}
+
+
+def _prompts() -> dict[str, bytes]:
+    return {
+        f"text/{section.file}": textwrap.fill(
+            f"<!-- {section.heading}{'' if section.required else ' (optional)'}: {section.prompt} "
+            "Write below this comment. -->",
+            width=100,
+        ).encode()
+        + b"\n"
+        for section in SECTIONS.values()
+    }
+
+
+def start_study(directory: Path, example: str | None, data: Path | None) -> list[Path]:
+    """Returns the files and folders that it wrote."""
+    if example and data:
+        raise UserError("Give --example or --data, not both.")
+    files = _example(example) if example else _draft(directory, data)
+    files["study.yaml"] = f"# yaml-language-server: $schema={SCHEMA}\n".encode() + files["study.yaml"]
+    if present := [name for name in files if os.path.lexists(directory / name)]:
+        raise UserError(
+            f"{directory} already has {listed(present)}, and nothing was written. Choose another "
+            "folder."
+        )
+    extras = {SCHEMA: json_schema().encode()} | _prompts()
+    files = {n: c for n, c in extras.items() if not os.path.lexists(directory / n)} | files
+    for name, contents in files.items():
+        (directory / name).parent.mkdir(parents=True, exist_ok=True)
+        with (directory / name).open("xb") as file:
+            file.write(contents)
+    return sorted({directory / Path(name).parts[0] for name in files})
