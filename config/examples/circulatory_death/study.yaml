@@ -1,4 +1,4 @@
-# Competing risks, on real patients. ../README.md credits the data. The range is illustrative.
+# Competing risks, on real patients. The range is illustrative.
 status: final
 study:
   title: Temporal validation of two models for circulatory death in adults aged 50 or over

@@ -1,4 +1,4 @@
-# SIMULATED patients, not for clinical use. The design is that of Quintana 2025: see ../README.md.
+# SIMULATED patients, not for clinical use. The design is that of Quintana 2025.
 status: final
 study:
   title: Clinical utility of a five-sign model for dehydration severity, in simulated patients with acute diarrhoea

@@ -1,5 +1,5 @@
 # A binary outcome, on real patients, with an equation, a score, subgroups and updating.
-# It is a draft, to show the prompts. ../README.md credits the data. The range is illustrative.
+# It is a draft, to show the prompts. The range is illustrative.
 study:
   title: Internal validation of a model for diabetes in Pima women
   validation: internal

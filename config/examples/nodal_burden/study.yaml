@@ -1,4 +1,4 @@
-# An ordinal outcome, on real patients. ../README.md credits the data.
+# An ordinal outcome, on real patients.
 # The rule, ranges, scenario, importance and criteria are illustrative.
 status: final
 study:

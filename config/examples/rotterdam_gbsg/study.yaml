@@ -1,4 +1,4 @@
-# A time to event, on real patients, with Cox equations. ../README.md credits the data.
+# A time to event, on real patients, with Cox equations.
 # The range is illustrative.
 status: final
 study:
