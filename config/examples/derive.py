@@ -73,7 +73,9 @@ def _cox(time: pd.Series, event: pd.Series, terms: pd.DataFrame) -> tuple[pd.Ser
 
 def rotterdam_gbsg() -> Files:
     old, new = data("survival", "rotterdam"), data("survival", "gbsg")
-    days = old["rtime"].where(old["recur"] == 1, old["dtime"].where(old["death"] == 1, old["rtime"]))
+    days = old["rtime"].where(
+        old["recur"] == 1, old["dtime"].where(old["death"] == 1, old["rtime"])
+    )
     years, status = days / DAYS_A_YEAR, old["recur"] | old["death"]
     nodes, pgr = np.minimum(old["nodes"], 19), np.minimum(old["pgr"], 1360)
     basic = pd.DataFrame({"medium": old["size"] == "20-50", "large": old["size"] == ">50"}).assign(
@@ -113,11 +115,15 @@ def _incidence(people: pd.DataFrame, terms: pd.DataFrame, early: pd.Series) -> n
 def circulatory_death() -> Files:
     source = data("survival", "flchain")
     cause = np.where(source["chapter"] == "Circulatory", "circulatory", "other")
-    people = source[["rownames", "age"]].rename(columns={"rownames": "id"}).assign(
-        sex=source["sex"].map({"F": "female", "M": "male"}),
-        light_chains=(source["kappa"] + source["lambda"]).round(3),
-        years=(source["futime"] / DAYS_A_YEAR).round(6),
-        status=np.where(source["death"] == 1, cause, "alive"),
+    people = (
+        source[["rownames", "age"]]
+        .rename(columns={"rownames": "id"})
+        .assign(
+            sex=source["sex"].map({"F": "female", "M": "male"}),
+            light_chains=(source["kappa"] + source["lambda"]).round(3),
+            years=(source["futime"] / DAYS_A_YEAR).round(6),
+            status=np.where(source["death"] == 1, cause, "alive"),
+        )
     )
     basic = pd.DataFrame({"age": people["age"] - 65.0, "male": 1.0 * (people["sex"] == "male")})
     early = source["sample.yr"] <= 1996

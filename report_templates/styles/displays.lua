@@ -22,10 +22,10 @@ local function figure(display)
   return pandoc.Figure(pandoc.Plain(image), { pandoc.Plain(caption(display)) }, { display.anchor })
 end
 
-local function cell(display, text, column, bold, span)
-  local words = pandoc.Inlines(text)
+local function cell(display, text, column, look)
+  local words, bold, span = pandoc.Inlines(text), look.bold, look.span
   local estimate, interval = text:match("^(.-) (%(.*)$")
-  if FORMAT == "docx" and display.stacked and not bold and column > display.text_columns and estimate then
+  if FORMAT == "docx" and look.stacked and column > display.text_columns and estimate then
     words = pandoc.Inlines(estimate):extend({ pandoc.LineBreak() }):extend(pandoc.Inlines(interval))
   end
   words = bold and pandoc.Inlines(pandoc.Strong(words)) or words
@@ -34,10 +34,10 @@ local function cell(display, text, column, bold, span)
   return pandoc.Cell({ content }, pandoc.AlignDefault, 1, span or 1, { class = class })
 end
 
-local function row(display, texts, is_header)
-  if #texts == 1 then return pandoc.Row({ cell(display, texts[1], 1, true, #display.header) }) end
+local function row(display, texts, look)
+  if #texts == 1 then look = { bold = true, span = #display.header } end
   local cells = {}
-  for column, text in ipairs(texts) do cells[column] = cell(display, text, column, is_header) end
+  for column, text in ipairs(texts) do cells[column] = cell(display, text, column, look) end
   return pandoc.Row(cells)
 end
 
@@ -47,9 +47,11 @@ local function tabulated(display)
     local align = column > display.text_columns and pandoc.AlignCenter or pandoc.AlignLeft
     columns[column] = { align, FORMAT == "docx" and width or nil }
   end
-  for index, texts in ipairs(display.rows) do rows[index] = row(display, texts) end
+  for index, texts in ipairs(display.rows) do
+    rows[index] = row(display, texts, { stacked = display.stacked[index] })
+  end
   local body = { attr = {}, body = rows, head = {}, row_head_columns = 0 }
-  local head = pandoc.TableHead({ row(display, display.header, true) })
+  local head = pandoc.TableHead({ row(display, display.header, { bold = true }) })
   local said = { pandoc.Plain(pandoc.Span(caption(display), { class = "words" })) }
   local blocks = pandoc.Blocks({ pandoc.Table(said, columns, head, { body }, pandoc.TableFoot()) })
   if FORMAT == "html" then blocks = pandoc.Blocks(pandoc.Div(blocks, { class = "scrolls", tabindex = "0" })) end

@@ -63,19 +63,19 @@
   [#strong(d.kind + " " + d.number + ".") #d.caption #d.at("legend", default: "")]
 }
 
-#let cell(d, words, column) = {
+#let cell(d, words, column, stacked) = {
   let at = words.position(" (")
   if column < d.text_columns { return words }
-  if at == none or not d.stacked { return words }
+  if at == none or not stacked { return words }
   [#words.slice(0, at)\ #words.slice(at + 1)]
 }
 
-#let rows(d, chosen) = for row in chosen {
+#let rows(d) = for (row, stacked) in d.rows.zip(d.stacked) {
   if row.len() == 1 {
     let across = table.cell(colspan: d.header.len(), fill: luma(243), align: left, strong(row.first()))
     (table.header(level: 2, across),)
   } else {
-    row.enumerate().map(((column, words)) => table.cell(breakable: false, cell(d, words, column)))
+    row.enumerate().map(((column, words)) => table.cell(breakable: false, cell(d, words, column, stacked)))
   }
 }
 
@@ -89,7 +89,7 @@
     stroke: none,
     inset: (x: 3pt, y: 3.2pt),
     table.header(table.hline(stroke: 0.8pt), ..d.header.map(strong), table.hline(stroke: 0.4pt)),
-    ..rows(d, d.rows),
+    ..rows(d),
     table.hline(stroke: 0.8pt),
   ))
   set text(size: 8.5pt)

@@ -1,5 +1,6 @@
 """A source's text as numbers and categories, with the study's codes for a missing value."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -34,6 +35,13 @@ class Categories:
 def _comparable(value: str) -> str:
     """As `folded`, and 1,0 is 1."""
     return folded(value.replace(",", ".") if is_number(value.replace(",", ".")) else value)
+
+
+def _rank(value: str) -> tuple[float, bool, str]:
+    """Puts "under 20", "20 to 50" and "over 50" in that order, and then words without a number."""
+    number = re.search(r"(^-)?\d+(\.\d+)?", value)
+    below = value.startswith(("<", "≤", "under", "below", "less", "up to"))
+    return float(value if is_number(value) else number[0] if number else "inf"), not below, value
 
 
 @dataclass(frozen=True)
@@ -126,7 +134,7 @@ class Columns:
                     if is_number(text.replace(",", ".")) and text[-1].isdigit()
                     else " ".join(text.split())
                 ] += count
-                order[key] = (0, float(code), "") if is_number(code) else (1, 0.0, key)
+                order[key] = _rank(code if is_number(code) else key)
         ranked = sorted(order, key=order.__getitem__)
         place = {key: index for index, key in enumerate(ranked)}
         shown = [min(spellings[key].items(), key=lambda s: (-s[1], s[0]))[0] for key in ranked]

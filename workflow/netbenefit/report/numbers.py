@@ -153,6 +153,13 @@ def counted(value: float, noun: str, plural: str = "") -> str:
     return f"{text} {noun if text == '1' else plural or noun + 's'}"
 
 
+def spelled(value: int, noun: str, plural: str = "") -> str:
+    """As `counted`, with a small number in words."""
+    words = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+    figure, _, rest = counted(value, noun, plural).partition(" ")
+    return f"{words[value] if value < len(words) else figure} {rest}"
+
+
 def count_and_share(part: float, whole: float) -> str:
     return f"{count(part)} ({percent(part / whole)})" if whole else count(part)
 

@@ -34,7 +34,9 @@ def guess_from(path: Path) -> Guess:
     from netbenefit.intake.formats import read_source
 
     source = read_source(path, None)
-    columns = Columns(source.take(np.arange(min(len(source), _ROWS_LOOKED_AT))), Data(path=path.name))
+    columns = Columns(
+        source.take(np.arange(min(len(source), _ROWS_LOOKED_AT))), Data(path=path.name)
+    )
     guess = Guess(sheet=source.details.get("sheet"))
     for name, cells in columns.source.cells.items():
         distinct = len(cells.unique())
@@ -90,24 +92,41 @@ def _outcome(guess: Guess, column: str | None, has_levels: bool) -> list[str]:
     values = guess.outcomes.get(column or "", [])
     others = _some([name for name in guess.outcomes if name != column])
     hint = "CHECK: a guess" + f"; others with few values: {others}" * bool(others)
-    lines = [_line(f"  column: {_quoted(column or '') if column else ''}", hint if column else "FILL IN")]
+    lines = [
+        _line(f"  column: {_quoted(column or '') if column else ''}", hint if column else "FILL IN")
+    ]
     if has_levels:
         levels = f"  levels: [{', '.join(map(_quoted, values))}]"
         kind = _line("  type:", "FILL IN: ordinal, or nominal if the levels have no order")
-        return [kind, *lines, _line(levels, "CHECK: if ordinal, put them from least to most severe")]
+        return [
+            kind,
+            *lines,
+            _line(levels, "CHECK: if ordinal, put them from least to most severe"),
+        ]
     survival = f"; with follow-up ({_some(guess.times)}?), survival" * bool(guess.times)
     event = "FILL IN: the value that means the event" + f", out of: {_some(values)}" * bool(values)
-    return [_line("  type: binary", f"or ordinal, nominal{survival or ', survival'}"), *lines, _line("  event:", event)]
+    return [
+        _line("  type: binary", f"or ordinal, nominal{survival or ', survival'}"),
+        *lines,
+        _line("  event:", event),
+    ]
 
 
 def _models(guess: Guess, by_level: dict[str, dict[str, str]]) -> list[str]:
-    models = {stem: [f"probabilities: {{{', '.join(f'{_quoted(k)}: {_quoted(v)}' for k, v in each.items())}}}"] for stem, each in by_level.items()}
+    models = {
+        stem: [
+            f"probabilities: {{{', '.join(f'{_quoted(k)}: {_quoted(v)}' for k, v in each.items())}}}"
+        ]
+        for stem, each in by_level.items()
+    }
     likeliest = sorted(guess.risks, key=lambda name: not _RISK.search(name))
     for column in [] if by_level else likeliest[:_MOST_MODELS]:
         scale = [_line("scale: percent", "CHECK: its values run above 1")] * guess.risks[column]
         models[column] = [f"risk: {_quoted(column)}", *scale]
     lines, names = [], []
-    for number, (column, keys) in enumerate((models or {"model": [_line("risk:", "FILL IN: its column")]}).items(), 1):
+    for number, (column, keys) in enumerate(
+        (models or {"model": [_line("risk:", "FILL IN: its column")]}).items(), 1
+    ):
         name = _name(column, number)
         names.append(name + f"_{number}" * (name in names))
         lines += [f"  {names[-1]}:", *(f"    {key}" for key in keys)]
@@ -126,7 +145,10 @@ def draft_study(data_path: str, guess: Guess) -> str:
         "data:",
         f"  path: {_quoted(data_path)}",
         *([f"  sheet: {_quoted(guess.sheet)}"] if guess.sheet else []),
-        _line(f"  id: {_quoted(guess.id) if guess.id else ''}", "the column that identifies a patient, if any"),
+        _line(
+            f"  id: {_quoted(guess.id) if guess.id else ''}",
+            "the column that identifies a patient, if any",
+        ),
         _line("  characteristics: []", "columns for the table of participants"),
         "outcome:",
         *_outcome(guess, column, bool(by_level)),
@@ -135,10 +157,13 @@ def draft_study(data_path: str, guess: Guess) -> str:
         *_models(guess, by_level),
         "decisions:",
         "  main:",
-        *[_line("    positive:", "FILL IN: the levels that call for action, as [a, b]")] * bool(by_level),
+        *[_line("    positive:", "FILL IN: the levels that call for action, as [a, b]")]
+        * bool(by_level),
         _line("    range:", "FILL IN: the thresholds that clinicians would hold, as [0.05, 0.15]"),
         _line("    action:", "what is done for a positive patient, such as: take a biopsy"),
         _line("    rationale:", "why this range"),
-        _line("    prespecified:", "true if it was set before anyone saw the results, or else false"),
+        _line(
+            "    prespecified:", "true if it was set before anyone saw the results, or else false"
+        ),
     ]
     return "\n".join(lines) + "\n"

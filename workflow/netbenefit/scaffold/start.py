@@ -47,7 +47,9 @@ def start_study(directory: Path, example: str | None, data: Path | None) -> list
     if example and data:
         raise UserError("Give --example or --data, not both.")
     files = _example(example) if example else _draft(directory, data)
-    files["study.yaml"] = f"# yaml-language-server: $schema={SCHEMA}\n".encode() + files["study.yaml"]
+    files["study.yaml"] = (
+        f"# yaml-language-server: $schema={SCHEMA}\n".encode() + files["study.yaml"]
+    )
     if present := [name for name in files if os.path.lexists(directory / name)]:
         raise UserError(
             f"{directory} already has {listed(present)}, and nothing was written. Choose another "

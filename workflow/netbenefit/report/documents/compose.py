@@ -28,6 +28,7 @@ from netbenefit.report.prose import (
     cohort,
     further,
     groups,
+    leaders,
     methods,
     performance,
 )
@@ -42,6 +43,7 @@ _MODULES = (
     cohort,
     further,
     groups,
+    leaders,
     methods,
     performance,
     numbers,

@@ -128,7 +128,7 @@ def _contents(display: Display) -> dict[str, Any]:
         "rows": [[*map(plain, row)] for row in rows],
         "notes": [*map(plain, display.notes)],
         "text_columns": display.text_columns,
-        "widths": widths,
+        "widths": [round(width, 4) for width in widths],
         "stacked": stacked,
     }
 

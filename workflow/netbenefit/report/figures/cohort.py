@@ -35,7 +35,8 @@ def flow(findings: Findings) -> list[Page]:
     def exclude(items: list[tuple[str, int]], heading: str) -> None:
         total = numbers.count(sum(count for _, count in items))
         worded = [(capitalised(reason), numbers.count(count)) for reason, count in items]
-        exclusions.append(Box(f"{heading}: {total}", items=worded))
+        heading += f": {total}"
+        exclusions.append(Box(heading, items=worded) if worded[1:] else Box(heading, worded[0][0]))
 
     if before:
         considered = numbers.counted(found.read + sum(before.values()), labels.unit)

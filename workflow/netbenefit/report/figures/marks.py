@@ -93,9 +93,8 @@ class Grid:
 
     @property
     def width(self) -> float:
-        if self.columns > 1:
-            return PAGE_WIDTH
-        return 3.8 if self.square else 5.0
+        narrow = {1: 3.6, 2: 5.4} if self.square else {1: 5.0}
+        return narrow.get(self.columns, PAGE_WIDTH)
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ def grids(
         runs = groups if len(groups[0]) > 1 else [panels]
     else:
         runs = [panels]
-    most = columns * (2 if square and columns < 3 else 3)
+    most = columns * 3
     step = most - most % size if size <= most else most
     return [
         Grid(run[first : first + step], columns, keys, square)

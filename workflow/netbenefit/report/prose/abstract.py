@@ -1,7 +1,7 @@
 """The abstract's results: the few sentences that a reader needs most."""
 
 from netbenefit.report.findings import Findings
-from netbenefit.report.prose import areas, benefit, cohort, performance
+from netbenefit.report.prose import areas, benefit, cohort, leaders, performance
 from netbenefit.report.prose.cautions import grave_cautions
 from netbenefit.report.prose.phrases import by_phrase, opening, sentence, strategies
 
@@ -30,12 +30,12 @@ def performance_in_brief(findings: Findings) -> list[str]:
         parts = _accuracy(findings, decision) if decision in findings.distinct_events else []
         parts = parts[: 1 if len(decisions) > _MOST_DECISIONS else None]
         if findings.as_given and len(decisions) <= _MOST_DECISIONS:
-            parts.append(benefit.headline(findings, decision))
+            parts.append(leaders.headline(findings, decision))
         if findings.as_given and not findings.study.importance:
             parts.append(benefit.mean_gain(findings, decision))
         if parts:
             said += map(sentence, [opening(findings, decision) + parts[0], *parts[1:]])
-        said += benefit.harms(findings, decision) if len(decisions) <= _MOST_DECISIONS else []
+        said += leaders.harms(findings, decision) if len(decisions) <= _MOST_DECISIONS else []
     if findings.study.importance:
         said.append(areas.integrated_values(findings))
     return said

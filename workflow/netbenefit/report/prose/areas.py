@@ -26,7 +26,7 @@ def _under(findings: Findings, names: list[str]) -> str:
     count = len(findings.study.all_scenarios)
     if count == 1:
         return ""
-    every = "both scenarios" if count == 2 else f"all {count} scenarios"
+    every = "both scenarios" if count == 2 else f"all {numbers.spelled(count, 'scenario')}"
     return f" under {every if len(names) == count else _scenarios(names)}"
 
 
@@ -79,22 +79,15 @@ def integrated(findings: Findings) -> list[str]:
     ]
 
 
-def _leads(findings: Findings, scenario: str) -> str:
-    get = findings.estimates.get
-    starts = known(
-        {s: get("leads_from", s, scenario=scenario) for s in [*findings.treating, BEST_DEFAULT]}
-    )
-    by_start = by_phrase(
-        {s: numbers.number("leads_from", starts[s].estimate) for s in ranked(starts)[::-1]}
-    )
-    leaders = [(start, strategies(findings, names)) for start, names in by_start.items()]
+def _lead_changes(findings: Findings, scenario: str) -> str:
+    names = [*findings.treating, BEST_DEFAULT]
+    starts = known({s: findings.estimates.get("leads_from", s, scenario=scenario) for s in names})
+    rounded = {s: numbers.number("leads_from", starts[s].estimate) for s in ranked(starts)[::-1]}
+    leaders = [(start, strategies(findings, tied)) for start, tied in by_phrase(rounded).items()]
     if len(leaders) < 2:
-        return f"{leaders[0][1]} led whatever the weights" if leaders else ""
-    changes = listed(f"to {names} at {start}" for start, names in leaders[1:])
-    first = findings.labels.about(next(iter(findings.study.decisions)))
-    return (
-        f"as the weight on {first} rose from 0 to 1, the lead passed from {leaders[0][1]} {changes}"
-    )
+        return f"stayed with {leaders[0][1]}" if leaders else ""
+    changes = listed(f"to {tied} at {start}" for start, tied in leaders[1:])
+    return f"passed from {leaders[0][1]} {changes}"
 
 
 def _preferred(findings: Findings, scenario: str) -> str:
@@ -103,7 +96,11 @@ def _preferred(findings: Findings, scenario: str) -> str:
         for name in [*findings.treating, BEST_DEFAULT]
     }
     shares = [(name, known(rows)[name].estimate) for name in ranked(rows)]
-    parts = [f"{numbers.percent(p)} for {findings.labels.in_text(s)}" for s, p in shares if p > 0]
+    parts = [
+        f"{numbers.percent(round(p, 3))} for {findings.labels.in_text(s)}"
+        for s, p in shares
+        if p >= 0.0005
+    ]
     return listed(parts) if parts else ""
 
 
@@ -120,8 +117,8 @@ def _exchange_rates(findings: Findings) -> list[str]:
     )
     return [
         "Standardizing gives more weight to each case of a rarer event.",
-        f"At these prevalences and weights, if a case found counts 1 for {about(order[-1])}, it "
-        f"counts {worth}.",
+        f"At these prevalences and weights, the implied exchange rate makes one case found worth "
+        f"{worth}, against 1 for {about(order[-1])}.",
     ]
 
 
@@ -133,7 +130,8 @@ def judgement(findings: Findings) -> list[str]:
         "The share of the Dirichlet distribution of importance weights under which a strategy had "
         f"the highest integrated area was {clauses(parts)}."
     ] * bool(parts)
-    for text, names in by_phrase({s: _leads(findings, s) for s in scenarios}).items():
-        under = _under(findings, names).strip()
-        said += [sentence(f"{under}, {text}" if under else text)] * bool(text)
+    changes = by_phrase({scenario: _lead_changes(findings, scenario) for scenario in scenarios})
+    if parts := [text + _under(findings, names) for text, names in changes.items() if text]:
+        first = findings.labels.about(next(iter(findings.study.decisions)))
+        said.append(f"As the weight on {first} rose from 0 to 1, the lead {clauses(parts)}.")
     return said + _exchange_rates(findings)

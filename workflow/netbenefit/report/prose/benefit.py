@@ -1,137 +1,12 @@
-"""Which strategy has the highest net benefit where, and what that means in patients."""
+"""What a strategy does at one threshold, in patients, and on average over the range."""
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import groupby, pairwise
-
-import pandas as pd
 
 from netbenefit.report import numbers
 from netbenefit.report.findings import Findings
 from netbenefit.report.labels import listed
-from netbenefit.report.prose.phrases import (
-    MOST_LISTED,
-    by_phrase,
-    clauses,
-    includes,
-    known,
-    quoted,
-    ranked,
-    sentence,
-    strategies,
-    stretch,
-    varied,
-    where,
-)
-from netbenefit.report.wording import span
-from netbenefit.study.strategies import BEST_DEFAULT, TREAT_ALL, TREAT_NONE
-
-_DEFAULTS = [TREAT_NONE, TREAT_ALL]
-
-
-@dataclass(frozen=True)
-class Curves:
-    """One decision's net benefit over its range."""
-
-    findings: Findings
-    decision: str
-
-    @cached_property
-    def table(self) -> pd.DataFrame:
-        """Thresholds by strategies, rounded so that equal curves are equal."""
-        rows = {
-            name: self.findings.estimates.rows("net_benefit", name, self.decision)
-            for name in [*_DEFAULTS, *self.findings.as_given]
-        }
-        table = pd.DataFrame({name: r.set_index("x")["estimate"] for name, r in rows.items()})
-        low, high = self.findings.study.decisions[self.decision].range
-        return table[(table.index >= low) & (table.index <= high)].round(10)
-
-    def where(self, holds: "pd.Series[bool]") -> str:
-        return where([*self.table.index], [*holds])
-
-    def leaders(self) -> "pd.Series[str]":
-        """In words, at each threshold. A model that only ties with a default adds nothing to it."""
-        words = []
-        for _, row in self.table.iterrows():
-            tied = [str(name) for name, value in row.items() if value == row.max()]
-            words.append(strategies(self.findings, tied[:1] if tied[0] in _DEFAULTS else tied))
-        return pd.Series(words, self.table.index)
-
-
-def _leading(curves: Curves) -> str:
-    leaders = curves.leaders()
-    unknown = curves.table.isna().to_numpy().any()
-    highest = f"had the highest {'estimable ' * bool(unknown)}net benefit"
-    first, *others = leaders.unique()
-    parts = [f"{name} {curves.where(leaders == name)}" for name in others]
-    return clauses([f"{first} {highest} {curves.where(leaders == first)}", *parts])
-
-
-def _crossings(curves: Curves) -> list[str]:
-    leaders = curves.leaders()
-    runs = [[*run] for _, run in groupby(leaders.index, key=leaders.get)]
-    if len(runs) > MOST_LISTED + 1:
-        return [f"The lead changed {len(runs) - 1} times, so no one strategy was best throughout."]
-    between = [f"between {stretch(a[-1:])} and {stretch(b[:1])}" for a, b in pairwise(runs)]
-    return [f"The highest curves crossed {listed(between)}."] if between else []
-
-
-def _against_defaults(curves: Curves, name: str) -> str:
-    table = curves.table
-    own, best = table[name], table[_DEFAULTS].max(axis=1)
-    if own.isna().all():
-        return ""
-    parts = ["did not do better than the best default at any threshold"]
-    if (own > best).any():
-        parts = [f"did better than both default strategies {curves.where(own > best)}"]
-    return clauses(parts + _harms(curves, name))
-
-
-def _harms(curves: Curves, name: str) -> list[str]:
-    return [
-        f"did worse than {curves.findings.labels.in_text(default)} {curves.where(worse)}"
-        for default in (TREAT_ALL, TREAT_NONE)
-        if (worse := curves.table[name] < curves.table[default]).any()
-    ]
-
-
-def _gaps(curves: Curves) -> list[str]:
-    findings, said = curves.findings, []
-    for name in findings.as_given:
-        if (missing := curves.table[name].isna()).any():
-            row = findings.estimates.get(
-                "net_benefit", name, curves.decision, float(missing.idxmax())
-            )
-            said.append(
-                f"The net benefit of {findings.labels.in_text(name)} was not estimable "
-                f"{curves.where(missing)}, because {row and row.status}."
-            )
-    return said
-
-
-def headline(findings: Findings, decision: str) -> str:
-    """Where each strategy leads, without a capital or a full stop."""
-    across = span(*findings.study.decisions[decision].range)
-    return f"over thresholds of {across}, {_leading(Curves(findings, decision))}"
-
-
-def harms(findings: Findings, decision: str) -> list[str]:
-    curves = Curves(findings, decision)
-    phrases = {name: clauses(_harms(curves, name)) for name in findings.as_given}
-    return [sentence(f"{strategies(findings, n)} {p}") for p, n in by_phrase(phrases).items() if p]
-
-
-def ranking(findings: Findings, decision: str) -> list[str]:
-    curves = Curves(findings, decision)
-    phrases = {name: _against_defaults(curves, name) for name in findings.as_given}
-    return [
-        sentence(headline(findings, decision)),
-        *_crossings(curves),
-        *(sentence(f"{strategies(findings, n)} {p}") for p, n in by_phrase(phrases).items() if p),
-        *_gaps(curves),
-    ]
+from netbenefit.report.prose.phrases import includes, known, quoted, ranked, sentence, varied
+from netbenefit.study.strategies import BEST_DEFAULT, TREAT_ALL
 
 
 def _meaning(x: float) -> str:
@@ -215,7 +90,7 @@ def closest_pair(findings: Findings, metric: str, target: str) -> list[str]:
     first, second = map(findings.labels.in_text, order[:2])
     if gap.estimate == 0:
         return [sentence(f"{first} and {second} were level")]
-    unsettled = ", an interval that includes no difference" * includes(gap, 0)
+    unsettled = ", an interval that includes zero" * includes(gap, 0)
     return [sentence(f"{first} led {second} by {quoted(findings, metric, gap, True)}{unsettled}")]
 
 

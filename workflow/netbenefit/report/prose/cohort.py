@@ -36,8 +36,8 @@ def flow(findings: Findings) -> list[str]:
     return said
 
 
-def events(findings: Findings) -> str:
-    """A sentence with the numbers of patients and events."""
+def events(findings: Findings, among: str = "") -> str:
+    """A sentence with the numbers of patients and events. `among` stands for the patients."""
     found, labels, outcome = findings.description.flow, findings.labels, findings.study.outcome
     size = numbers.counted(found.analysed, labels.simulated + labels.unit)
     mean = " on average over the imputations" * bool(found.imputations)
@@ -46,12 +46,12 @@ def events(findings: Findings) -> str:
             f"“{labels.level(level)}” in {numbers.count_and_share(count, found.analysed)}"
             for level, count in found.by_outcome.items()
         )
-        return f"Among {size}, {labels.outcome()} was{mean} {shares}."
+        return f"Among {among or size}, {labels.outcome()} was{mean} {shares}."
     count = found.by_outcome["event"]
     if outcome.type == "survival":
         risk = quoted(findings, "prevalence", findings.size(next(iter(findings.study.decisions))))
         return (
-            f"Among {size}, {labels.outcome()} was observed{labels.within()} in "
+            f"Among {among or size}, {labels.outcome()} was observed{labels.within()} in "
             f"{numbers.count(count)}{mean}, for a cumulative incidence of {risk}."
         )
     if outcome.prevalence:
@@ -61,7 +61,7 @@ def events(findings: Findings) -> str:
             f"{numbers.threshold(outcome.prevalence)}."
         )
     share = numbers.count_and_share(count, found.analysed)
-    return f"Among {size}, {share} had {labels.outcome()}{mean}."
+    return f"Among {among or size}, {share} had {labels.outcome()}{mean}."
 
 
 def follow_up(findings: Findings) -> list[str]:
@@ -84,4 +84,4 @@ def follow_up(findings: Findings) -> list[str]:
 
 
 def participants(findings: Findings) -> list[str]:
-    return [events(findings), *follow_up(findings)]
+    return [*flow(findings), events(findings, "those analysed"), *follow_up(findings)]

@@ -50,7 +50,7 @@ def discrimination(findings: Findings) -> list[str]:
             chance = numbers.fixed(1 / len(findings.study.outcome.levels), 2)
             note = f", which is {chance} by chance," if metric == "pdi" else ""
             values = for_each(findings, metric, having)
-            said.append(f"Across all levels, the {numbers.metric_name(metric)}{note} {values}.")
+            said.append(f"The {numbers.metric_name(metric)}{note} {values}.")
     return said
 
 

@@ -1,0 +1,157 @@
+"""Which strategy has the highest net benefit at which thresholds, and which do harm."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby, pairwise
+from typing import cast
+
+import pandas as pd
+
+from netbenefit.report import numbers
+from netbenefit.report.findings import Findings
+from netbenefit.report.labels import listed
+from netbenefit.report.prose.phrases import (
+    MOST_LISTED,
+    by_phrase,
+    clauses,
+    sentence,
+    strategies,
+    where,
+)
+from netbenefit.report.wording import span
+from netbenefit.study.strategies import TREAT_ALL, TREAT_NONE
+
+_DEFAULTS = [TREAT_NONE, TREAT_ALL]
+
+
+@dataclass(frozen=True)
+class Lead:
+    """A stretch of thresholds, and the strategies that are highest in it."""
+
+    names: list[str]
+    thresholds: list[float]
+
+
+@dataclass(frozen=True)
+class Curves:
+    """One decision's net benefit over its range."""
+
+    findings: Findings
+    decision: str
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """Thresholds by strategies, rounded so that equal curves are equal."""
+        rows = {
+            name: self.findings.estimates.rows("net_benefit", name, self.decision)
+            for name in [*_DEFAULTS, *self.findings.as_given]
+        }
+        table = pd.DataFrame({name: r.set_index("x")["estimate"] for name, r in rows.items()})
+        low, high = self.findings.study.decisions[self.decision].range
+        return table[(table.index >= low) & (table.index <= high)].round(10)
+
+    def where(self, holds: "pd.Series[bool]") -> str:
+        return where([*self.table.index], [*holds])
+
+    @cached_property
+    def leads(self) -> list[Lead]:
+        """In order. A model that only ties with a default adds nothing to it."""
+        leaders = {}
+        for x, row in self.table.iterrows():
+            tied = [str(name) for name, value in row.items() if value == row.max()]
+            leaders[cast(float, x)] = tied[:1] if tied[0] in _DEFAULTS else tied
+        leads = [Lead(names, [*run]) for names, run in groupby(leaders, leaders.__getitem__)]
+        if len(leads) <= MOST_LISTED:
+            return leads
+        # Curves that weave around each other are told as one stretch.
+        merged = []
+        for brief, run in groupby(leads, lambda lead: len(lead.thresholds) < len(leaders) / 4):
+            parts = [*run]
+            names = [name for name in self.table.columns if any(name in p.names for p in parts)]
+            merged += [Lead(names, [x for p in parts for x in p.thresholds])] if brief else parts
+        return merged
+
+
+def _leading(curves: Curves) -> str:
+    highest = f"the highest {'estimable ' * bool(curves.table.isna().to_numpy().any())}net benefit"
+    by_names: dict[tuple[str, ...], list[float]] = {}
+    for lead in curves.leads:
+        by_names.setdefault(tuple(lead.names), []).extend(lead.thresholds)
+    parts: list[str] = []
+    for names, thresholds in by_names.items():
+        verb = f"{'shared' if names[1:] else 'had'} {'it' if parts else highest}"
+        at = where([*curves.table.index], [x in thresholds for x in curves.table.index])
+        parts.append(f"{strategies(curves.findings, names)} {verb} {at}")
+    return clauses(parts)
+
+
+def _crossings(curves: Curves) -> list[str]:
+    between = [
+        f"between {numbers.threshold(a.thresholds[-1])} and {numbers.threshold(b.thresholds[0])}"
+        for a, b in pairwise(curves.leads)
+    ]
+    shared = [
+        curves.table.loc[lead.thresholds, lead.names] for lead in curves.leads if lead.names[1:]
+    ]
+    verb = "crossed or met" if shared else "crossed"
+    said = [f"The highest curves {verb} {listed(between)}."] if between else []
+    if apart := max(((part.max(axis=1) - part.min(axis=1)).max() for part in shared), default=0):
+        gap = numbers.number("net_benefit", apart, difference=True)
+        said.append(f"Curves that shared the lead took turns at it, and were at most {gap} apart.")
+    return said
+
+
+def _against_defaults(curves: Curves, name: str) -> str:
+    table = curves.table
+    own, best = table[name], table[_DEFAULTS].max(axis=1)
+    if own.isna().all():
+        return ""
+    parts = ["did not do better than the best default at any threshold"]
+    if (own > best).any():
+        parts = [f"did better than both default strategies {curves.where(own > best)}"]
+    return clauses(parts + _harms(curves, name))
+
+
+def _harms(curves: Curves, name: str) -> list[str]:
+    return [
+        f"did worse than {curves.findings.labels.in_text(default)} {curves.where(worse)}"
+        for default in (TREAT_ALL, TREAT_NONE)
+        if (worse := curves.table[name] < curves.table[default]).any()
+    ]
+
+
+def _gaps(curves: Curves) -> list[str]:
+    findings, said = curves.findings, []
+    for name in findings.as_given:
+        if (missing := curves.table[name].isna()).any():
+            row = findings.estimates.get(
+                "net_benefit", name, curves.decision, float(missing.idxmax())
+            )
+            said.append(
+                f"The net benefit of {findings.labels.in_text(name)} was not estimable "
+                f"{curves.where(missing)}, because {row and row.status}."
+            )
+    return said
+
+
+def headline(findings: Findings, decision: str) -> str:
+    """Where each strategy leads, without a capital or a full stop."""
+    across = span(*findings.study.decisions[decision].range)
+    return f"over thresholds of {across}, {_leading(Curves(findings, decision))}"
+
+
+def harms(findings: Findings, decision: str) -> list[str]:
+    curves = Curves(findings, decision)
+    phrases = {name: clauses(_harms(curves, name)) for name in findings.as_given}
+    return [sentence(f"{strategies(findings, n)} {p}") for p, n in by_phrase(phrases).items() if p]
+
+
+def ranking(findings: Findings, decision: str) -> list[str]:
+    curves = Curves(findings, decision)
+    phrases = {name: _against_defaults(curves, name) for name in findings.as_given}
+    return [
+        sentence(headline(findings, decision)),
+        *_crossings(curves),
+        *(sentence(f"{strategies(findings, n)} {p}") for p, n in by_phrase(phrases).items() if p),
+        *_gaps(curves),
+    ]
