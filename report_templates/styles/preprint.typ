@@ -108,7 +108,7 @@
   let body = if d.kind == "Figure" { figured(d) } else { tabulated(d) }
   let share = measure(block(width: text-width, body)).height / text-height
   if is-manuscript and share < 0.97 {
-    place(auto, float: true, clearance: 1.8em, block(width: 100%, align(left, body)))
+    place(if d.key == "fig-flow" { bottom } else { auto }, float: true, clearance: 1.8em, block(width: 100%, align(left, body)))
   } else {
     place.flush()
     block(width: 100%, above: 1.6em, below: 1.8em, breakable: d.kind == "Table" and share > 0.35, body)

@@ -3,6 +3,7 @@ status: final
 study:
   title: Temporal validation of two models for circulatory death in adults aged 50 or over
   validation: temporal
+  keywords: [circulatory disease, prognosis, competing risks, decision curve analysis]
   text: text
 data:
   path: cohort.csv

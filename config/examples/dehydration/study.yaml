@@ -3,6 +3,7 @@ status: final
 study:
   title: Clinical utility of a five-sign model for dehydration severity, in simulated patients with acute diarrhoea
   validation: apparent
+  keywords: [dehydration, ordinal outcomes, simulation, decision curve analysis]
   simulated: true
   text: text
 data:

@@ -4,6 +4,7 @@ status: final
 study:
   title: External validation of two models for recurrence or death after surgery for node-positive breast cancer
   validation: external
+  keywords: [breast cancer, prognosis, censoring, decision curve analysis]
   text: text
 data:
   path: cohort.csv

@@ -6,9 +6,9 @@ from statistics import fmean
 from netbenefit.report.displays import Heading, Table
 
 # All in characters of the tables' type.
-_PAGE = 118
+_PAGE = 124
 _PADDING = 2.5
-_LABEL = 30
+_LABEL = 22
 _BOLD = 1.25
 
 

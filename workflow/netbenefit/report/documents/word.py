@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -89,6 +90,7 @@ def _set_page(document: Document, line_numbers: bool) -> None:
         numbering = _element('<w:lnNumType w:countBy="1" w:restart="continuous"/>')
         document.element.body.sectPr.find(qn("w:pgMar")).addnext(numbering)
     footer = section.footer.paragraphs[0]
+    footer._p.get_or_add_pPr().append(_element("<w:suppressLineNumbers />"))
     footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
     footer._p.append(_element('<w:fldSimple w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>'))
 
@@ -119,6 +121,15 @@ def finish(rendered: Path, destination: Path, stem: str, *, restyle: bool) -> No
     if restyle:
         _set(document, _STYLES, 2 if is_manuscript else 1.05, _FONT)
         _set_page(document, line_numbers=is_manuscript)
+        # Line numbers and the footer take the default font.
+        for fonts in document.styles.element.xpath("w:docDefaults//w:rFonts"):
+            fonts.attrib.clear()
+            fonts.attrib.update(dict.fromkeys(map(qn, ("w:ascii", "w:hAnsi", "w:cs")), _FONT))
+    # A break in a paragraph of its own would take a line number, and can leave a page blank.
+    for before, after in pairwise(document.paragraphs):
+        if before._p.xpath("w:r/w:br[@w:type='page']"):
+            document.element.body.remove(before._p)
+            after.paragraph_format.page_break_before = True
     _set(document, _OWN_STYLES, 1, None)
     for table in document.tables:
         _rule(table)

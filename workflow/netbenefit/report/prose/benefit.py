@@ -48,8 +48,9 @@ def worked_threshold(findings: Findings, decision: str) -> list[str]:
     name, label = order[0], findings.labels.in_text(order[0])
     own, everyone = (get("net_benefit", each, decision, x) for each in (name, TREAT_ALL))
     gain = get("net_benefit", name, decision, x, comparator=BEST_DEFAULT)
-    best = f", the {'higher' if len(order) == 2 else 'highest'} of those evaluated," * bool(
-        order[1:]
+    best = (
+        f", the {'higher' if len(order) == 2 else 'highest'} of those evaluated{' as given' * bool(findings.study.updating)},"
+        * bool(order[1:])
     )
     said.append(
         f"There the net benefit of {label}{best} was {quoted(findings, 'net_benefit', own)}, "

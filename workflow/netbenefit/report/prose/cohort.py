@@ -67,7 +67,7 @@ def events(findings: Findings, among: str = "") -> str:
 def follow_up(findings: Findings) -> list[str]:
     if (found := findings.summaries.follow_up) is None:
         return []
-    lower, median, upper = (None if q is None else numbers.exact(q) for q in found.quartiles)
+    lower, median, upper = (None if q is None else numbers.significant(q) for q in found.quartiles)
     quartiles = f" (quartiles {lower} and {upper})" if upper else ""
     length = (
         f"was {median} {findings.study.outcome.unit}{quartiles}" if median else "was not reached"

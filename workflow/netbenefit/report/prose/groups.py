@@ -51,8 +51,11 @@ def _differences(findings: Findings, name: str, decision: str, column: str) -> s
         return "The intervals of all its differences from the largest group include zero." * bool(
             compared
         )
-    parts = [f"“{level}” had {listed(words)}" for level, words in apart.items()]
-    return f"Compared with the largest group, “{largest}”, {clauses(parts)}, with intervals that exclude zero."
+    parts = [f"the group “{level}” had {listed(words)}" for level, words in apart.items()]
+    return (
+        f"Compared with the largest group (“{largest}”), {clauses(parts)}; the intervals of these "
+        "differences exclude zero."
+    )
 
 
 def _without_gain(findings: Findings, decision: str, groups: dict[str, str]) -> list[str]:

@@ -137,7 +137,8 @@ def _gaps(curves: Curves) -> list[str]:
 def headline(findings: Findings, decision: str) -> str:
     """Where each strategy leads, without a capital or a full stop."""
     across = span(*findings.study.decisions[decision].range)
-    return f"over thresholds of {across}, {_leading(Curves(findings, decision))}"
+    leading = _leading(Curves(findings, decision)).replace("throughout the range", "throughout")
+    return f"over thresholds of {across}{' and before any updating' * bool(findings.study.updating)}, {leading}"
 
 
 def harms(findings: Findings, decision: str) -> list[str]:

@@ -84,19 +84,23 @@ def _verdicts(findings: Findings, target: str) -> list[str]:
         if all(row and row.has_interval for row in rows):
             wide = any(row and (row.lower < _SERIOUS[0] or row.upper > _SERIOUS[1]) for row in rows)
             caveat = ", but are too wide to rule out serious miscalibration" * wide
+            whose = f"for {strategies(findings, names)}, " * (len(names) < len(phrases))
             said.append(
-                f"For {strategies(findings, names)}, the intervals of both measures include the "
-                f"ideal value of 1{caveat}."
+                sentence(
+                    f"{whose}the intervals of both measures include the ideal value of 1{caveat}"
+                )
             )
     return said
 
 
 def calibration_measures(findings: Findings, target: str) -> str:
+    models = findings.giving("risk")
     ratio, slope = (
-        for_each(findings, metric, findings.giving("risk"), target)
+        for_each(findings, metric, models, target, named=True)
         for metric in ("oe_ratio", "calibration_slope")
     )
-    return f"the O:E ratio {ratio}, and the calibration slope {slope}"
+    whose = f" of {strategies(findings, models)}" * (len(models) == 1)
+    return f"the O:E ratio{whose} {ratio}, and the calibration slope {slope}"
 
 
 def calibration(findings: Findings) -> list[str]:

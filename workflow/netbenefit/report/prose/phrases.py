@@ -57,10 +57,16 @@ def varied(findings: Findings, metric: str, rows: Rows, difference: bool = False
 
 
 def for_each(
-    findings: Findings, metric: str, names: Sequence[str], target: str = "", **key: str
+    findings: Findings,
+    metric: str,
+    names: Sequence[str],
+    target: str = "",
+    *,
+    named: bool = False,
+    **key: str,
 ) -> str:
-    """`varied` over strategies. A study's only strategy goes without its name."""
-    alone = len(findings.strategies) == 1 and len(names) == 1
+    """`varied` over strategies. One that is `named` already, or the study's only one, goes unnamed."""
+    alone = len(names) == 1 and (named or len(findings.strategies) == 1)
     rows = {
         f"for {findings.labels.in_text(name)}" * (not alone): findings.estimates.get(
             metric, name, target, None, **key

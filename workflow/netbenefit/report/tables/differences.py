@@ -65,7 +65,7 @@ def _net_benefit(findings: Findings) -> list[Table]:
                 *(notes.sampling(findings), notes.harm(findings)),
                 notes.conditional(findings) * findings.study.is_conditional(name),
             ],
-            across=3,
+            across=4,
         )
     return as_parts(tables)
 

@@ -60,7 +60,7 @@ def _by_group(
     """`groups` gives each row's label and population. Accuracy and consequences take a part each."""
     tables = []
     for measures, what, said in (
-        (_POOLED, "Discrimination and calibration", [notes.CALIBRATION]),
+        (_POOLED, "Discrimination and calibration", [notes.CALIBRATION * sizes]),
         (_AT_THRESHOLD, "Classification and net benefit", [_thresholds_note(findings), notes.GAIN]),
     ):
         kinds = ("risk", "ranking") if measures == _POOLED else ("risk", "verdict")
@@ -87,7 +87,12 @@ def _by_group(
             f"{what} {caption} {notes.subject(findings)}",
             ["Group", *size_titles, "Prevalence, %", *_titles(measures)],
             rows,
-            [notes.intervals(findings), *said, notes.conditional(findings)],
+            [
+                notes.intervals(findings),
+                "Differences of percentages are in percentage points." * (not sizes),
+                *said,
+                notes.conditional(findings),
+            ],
         )
     return as_parts(tables)
 

@@ -30,7 +30,9 @@ class _Cell:
 
     @property
     def above(self) -> float:
-        titles = len(self.title) * line_height() + len(self.subtitle) * line_height(SMALL)
+        titles = max(len(self.title), bool(self.letter)) * line_height() + len(
+            self.subtitle
+        ) * line_height(SMALL)
         return titles + 0.07 + (ODDS_ROOM if self.panel.odds else 0)
 
     @property
