@@ -17,7 +17,7 @@ local function styled(blocks, word_style, class)
 end
 
 local function figure(display)
-  local size = { width = display.width .. "in" }
+  local size = { width = display.width * (FORMAT == "html" and 1.25 or 1) .. "in" }
   local image = pandoc.Image(display.alt, "figures/" .. display.file .. ".png", "", size)
   return pandoc.Figure(pandoc.Plain(image), { pandoc.Plain(caption(display)) }, { display.anchor })
 end
@@ -31,6 +31,7 @@ local function cell(display, text, column, look)
   words = bold and pandoc.Inlines(pandoc.Strong(words)) or words
   local content = FORMAT == "docx" and styled(pandoc.Para(words), "Table Text") or pandoc.Plain(words)
   local class = span and "heading" or column > display.text_columns and "number" or "words"
+  class = class .. (#text < 20 and " short" or "")
   return pandoc.Cell({ content }, pandoc.AlignDefault, 1, span or 1, { class = class })
 end
 

@@ -25,7 +25,11 @@ def _needs(title: str, cells: Sequence[str], words: bool, stacked: bool) -> tupl
     else:
         least = _longest(cells, " (") + 1 if stacked else whole
     least = max(least, _BOLD * _longest([title], " "))
-    liked = max(least, min(whole, 60) * (1.1 if words else 1), len(title) * _BOLD / 2)
+    liked = max(
+        least,
+        min(whole, max(1.5 * fmean(map(len, cells)), 40), 100) * (1.1 if words else 1),
+        len(title) * _BOLD / 2,
+    )
     return least + _PADDING, liked + _PADDING
 
 

@@ -103,7 +103,7 @@ def compose(
     ]
     open_gaps = len(composer.gaps)
     composer.write("checklist", "checklist", findings, checklist.tables, gaps=open_gaps)
-    criteria = acceptance_tables(findings)
+    criteria = [*acceptance_tables(findings), *displays]
     composer.write(
         plan.SUMMARY, "audit/summary", findings, criteria, gaps=open_gaps, tally=tally(findings)
     )

@@ -1,5 +1,6 @@
 """Which strategy has the highest net benefit at which thresholds, and which do harm."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, pairwise
@@ -96,7 +97,7 @@ def _crossings(curves: Curves) -> list[str]:
     verb = "crossed or met" if shared else "crossed"
     said = [f"The highest curves {verb} {listed(between)}."] if between else []
     if apart := max(((part.max(axis=1) - part.min(axis=1)).max() for part in shared), default=0):
-        gap = numbers.number("net_benefit", apart, difference=True)
+        gap = numbers.number("net_benefit", math.ceil(round(apart * 1000, 6)) / 1000)
         said.append(f"Curves that shared the lead took turns at it, and were at most {gap} apart.")
     return said
 
@@ -147,12 +148,17 @@ def harms(findings: Findings, decision: str) -> list[str]:
     return [sentence(f"{strategies(findings, n)} {p}") for p, n in by_phrase(phrases).items() if p]
 
 
-def ranking(findings: Findings, decision: str) -> list[str]:
+def against_defaults(findings: Findings, decision: str) -> list[str]:
     curves = Curves(findings, decision)
-    phrases = {name: _against_defaults(curves, name) for name in findings.as_given}
+    phrases = by_phrase({name: _against_defaults(curves, name) for name in findings.as_given})
+    said = [sentence(f"{strategies(findings, names)} {p}") for p, names in phrases.items() if p]
+    return said + _gaps(curves)
+
+
+def ranking(findings: Findings, decision: str) -> list[str]:
+    crossings = _crossings(Curves(findings, decision))
     return [
         sentence(headline(findings, decision)),
-        *_crossings(curves),
-        *(sentence(f"{strategies(findings, n)} {p}") for p, n in by_phrase(phrases).items() if p),
-        *_gaps(curves),
+        *crossings,
+        *against_defaults(findings, decision),
     ]
