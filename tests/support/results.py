@@ -1,0 +1,66 @@
+"""Analysing in this process, and reading the results."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from ruamel.yaml import YAML
+
+from netbenefit import UserError, evaluate
+from netbenefit.analysis.run import analyse
+from netbenefit.intake.read import read_cohort
+from netbenefit.report.findings import Findings
+from netbenefit.results.estimates import Estimates
+from netbenefit.study.load import load_study
+
+
+def estimates_of(frame, study):
+    return Estimates(evaluate(frame, study))
+
+
+def curve(estimates, metric, model, target="treat", **key):
+    return estimates.rows(metric, model, target, **key).set_index("x")["estimate"]
+
+
+def net_benefit(event, risk, threshold):
+    positive = np.asarray(risk) >= threshold
+    return np.mean(positive * np.where(event, 1, -threshold / (1 - threshold)))
+
+
+def write_study(folder, study, frame=None):
+    folder.mkdir(parents=True, exist_ok=True)
+    if frame is not None:
+        frame.to_csv(folder / "cohort.csv", index=False)
+    yaml = YAML(typ="safe")
+    yaml.sort_base_mapping_type_on_output = False
+    yaml.dump(study, folder / "study.yaml")
+    return folder / "study.yaml"
+
+
+def write_text(folder, **sections):
+    (folder / "text").mkdir(parents=True, exist_ok=True)
+    for name, text in sections.items():
+        (folder / "text" / f"{name.replace('_', '-')}.md").write_text(text, encoding="utf-8")
+
+
+def read(folder, study, frame=None):
+    return read_cohort(load_study(write_study(folder, study, frame)), folder)
+
+
+def findings_from(study_file):
+    study = load_study(study_file)
+    cohort, description = read_cohort(study, study_file.parent)
+    return Findings(study, *analyse(cohort, study), description)
+
+
+def findings_of(folder, study, frame=None):
+    return findings_from(write_study(folder, study, frame))
+
+
+def refusal(folder, study, frame=None):
+    with pytest.raises(UserError) as caught:
+        read(folder, study, frame)
+    return str(caught.value)
+
+
+def assert_same_estimates(one, other):
+    pd.testing.assert_frame_equal(one.table, other.table, check_exact=True)
