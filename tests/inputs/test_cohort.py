@@ -33,12 +33,17 @@ def test_unmatched_rows_are_counted_both_ways(tmp_path):
 
 
 def test_each_criterion_is_a_step_of_the_flow_figure(tmp_path):
-    include = [{"where": "age >= 40", "reason": "under 40"}, {"where": "site != 'West'", "reason": "in the West"}]
+    include = [
+        {"where": "age >= 40", "reason": "under 40"},
+        {"where": "site != 'West'", "reason": "in the West"},
+    ]
     study = with_data(STUDY, include=include, excluded_before={"no consent": 12})
     frame = FRAME.assign(age=FRAME["age"].mask(FRAME.index == 0))
     old, chart = frame[frame["age"] >= 40], flow(findings_of(tmp_path, study, frame))[0].chart
     west = (old["site"] == "West").sum()
-    assert [stage.detail for stage in chart.stages] == [f"{n} patients" for n in (412, 400, len(old) - west)]
+    assert [stage.detail for stage in chart.stages] == [
+        f"{n} patients" for n in (412, 400, len(old) - west)
+    ]
     assert dict(chart.exclusions[1].items) == {
         "Under 40": str((frame["age"] < 40).sum()),
         "Missing data on the criterion “under 40”": "1",
@@ -62,7 +67,10 @@ def test_an_outcome_from_a_measurement(tmp_path):
         (FRAME[:100], "fewer than the 100 usually advised"),
         (FRAME.assign(good=1 - FRAME["good"]), "AUROC of the good model was below 0.5"),
         (FRAME.assign(good=FRAME["good"] / 4), "under a third of the observed"),
-        (cohorts.binary(3000, shift=-3).assign(good=lambda f: f["good"] ** 0.3), "over three times"),
+        (
+            cohorts.binary(3000, shift=-3).assign(good=lambda f: f["good"] ** 0.3),
+            "over three times",
+        ),
         (FRAME.assign(good=0.5 + 0.23 * FRAME["good"]), "sigmoid is applied twice"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

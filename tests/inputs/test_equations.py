@@ -14,14 +14,20 @@ from netbenefit.study.expressions import Evaluator
 
 NAMES = cohorts.LEVELS[:3]
 FRAME = cohorts.ordinal(200).assign(x=lambda f: (f["m0_moderate"] + f["age"] / 100).round(3))
-TERMS = pd.DataFrame({"log(x)": np.log(FRAME["x"]), "sex == 'male'": 1.0 * (FRAME["sex"] == "male")})
+TERMS = pd.DataFrame(
+    {"log(x)": np.log(FRAME["x"]), "sex == 'male'": 1.0 * (FRAME["sex"] == "male")}
+)
 CODES = FRAME["y"].map(NAMES.index)
 
 
 def study_with(equation, expected, study):
     """The first patient is the worked example."""
     first = np.asarray(expected)[0].round(3).tolist()
-    check = {"probabilities": dict(zip(NAMES, first, strict=True))} if np.ndim(first) else {"risk": first}
+    check = (
+        {"probabilities": dict(zip(NAMES, first, strict=True))}
+        if np.ndim(first)
+        else {"risk": first}
+    )
     values = {"x": float(FRAME["x"][0]), "sex": FRAME["sex"][0]}
     return study | {"models": {"m": {"equation": equation | {"check": check | {"values": values}}}}}
 
@@ -41,7 +47,13 @@ def test_binary_regression_equals_statsmodels(tmp_path, link):
     fit = sm.GLM(1 * (CODES > 0), sm.add_constant(TERMS), family).fit()
     equation = {"family": "logistic", "link": link.lower(), "intercept": float(fit.params.iloc[0])}
     equation["terms"] = coefficients(fit.params[1:])
-    found = predictions(tmp_path, equation, fit.fittedvalues, cohorts.binary_study(), FRAME.assign(y=1 * (CODES > 0)))
+    found = predictions(
+        tmp_path,
+        equation,
+        fit.fittedvalues,
+        cohorts.binary_study(),
+        FRAME.assign(y=1 * (CODES > 0)),
+    )
     assert found == approx(fit.fittedvalues.to_numpy())
 
 
@@ -50,8 +62,17 @@ def test_binary_regression_equals_statsmodels(tmp_path, link):
 def test_cumulative_equals_statsmodels(tmp_path, link, form):
     fit = OrderedModel(CODES, TERMS, distr=link).fit(method="bfgs", disp=False)
     cuts = fit.model.transform_threshold_params(fit.params.to_numpy())[1:-1]
-    constants = cuts.tolist() if form == "cutpoints" else dict(zip(NAMES[1:], (-cuts).tolist(), strict=True))
-    equation = {"family": "cumulative", "link": link, form: constants, "terms": coefficients(fit.params[:2])}
+    constants = (
+        cuts.tolist()
+        if form == "cutpoints"
+        else dict(zip(NAMES[1:], (-cuts).tolist(), strict=True))
+    )
+    equation = {
+        "family": "cumulative",
+        "link": link,
+        form: constants,
+        "terms": coefficients(fit.params[:2]),
+    }
     assert predictions(tmp_path, equation, fit.predict()) == approx(fit.predict())
 
 
@@ -78,7 +99,11 @@ DIRECT = {
     "adjacent downwards": ({"family": "adjacent"}, NAMES[:2], [np.exp(A + B), np.exp(B), A**0]),
     "stopping": ({"family": "continuation"}, NAMES[:2], [GA, (1 - GA) * GB, (1 - GA) * (1 - GB)]),
     "going on": ({"family": "continuation"}, NAMES[1:], [1 - GA, GA * (1 - GB), GA * GB]),
-    "backward": ({"family": "continuation", "backward": True}, NAMES[1:], [(1 - GB) * (1 - GA), (1 - GB) * GA, GB]),
+    "backward": (
+        {"family": "continuation", "backward": True},
+        NAMES[1:],
+        [(1 - GB) * (1 - GA), (1 - GB) * GA, GB],
+    ),
     "last level as baseline": ({"family": "multinomial"}, NAMES[:2], [np.exp(A), np.exp(B), A**0]),
 }
 
@@ -96,17 +121,23 @@ def test_cox_equals_lifelines(tmp_path):
     expected = 1 - fit.predict_survival_function(TERMS, [5]).to_numpy()[0]
     baseline = fit.predict_survival_function(0 * TERMS[:1], [5]).to_numpy().item()
     equation = {"family": "cox", "baseline_survival": baseline, "terms": coefficients(fit.params_)}
-    found = predictions(tmp_path, equation, expected, cohorts.survival_study(), FRAME.assign(**timed))
+    found = predictions(
+        tmp_path, equation, expected, cohorts.survival_study(), FRAME.assign(**timed)
+    )
     assert found == approx(expected, abs=1e-4)  # lifelines interpolates between event times.
 
 
 def test_a_worked_example_that_does_not_come_out_is_refused(tmp_path):
     equation, names, relative = DIRECT["without proportional odds"]
-    study = study_with(equation | by_level(names, TABLE), np.array(relative[::-1]).T, cohorts.ordinal_study())
+    study = study_with(
+        equation | by_level(names, TABLE), np.array(relative[::-1]).T, cohorts.ordinal_study()
+    )
     assert "the worked example gives" in refusal(tmp_path, study, FRAME)
 
 
-PATIENTS = pd.DataFrame({"age": [40.0, 70, np.nan], "bmi (kg)": [20.0, 32, 25], "smokes": ["Yes", "no", "no"]})
+PATIENTS = pd.DataFrame(
+    {"age": [40.0, 70, np.nan], "bmi (kg)": [20.0, 32, 25], "smokes": ["Yes", "no", "no"]}
+)
 
 
 @pytest.mark.parametrize(
@@ -129,7 +160,16 @@ def test_terms(term, expected):
 
 @pytest.mark.parametrize(
     "term",
-    ["__import__('os').getcwd()", "open('x')", "[a for a in age]", "lambda: 1", "age[0]", "9**9**9**9", "log(age - 40)", "smokes == 'yse'"],
+    [
+        "__import__('os').getcwd()",
+        "open('x')",
+        "[a for a in age]",
+        "lambda: 1",
+        "age[0]",
+        "9**9**9**9",
+        "log(age - 40)",
+        "smokes == 'yse'",
+    ],
 )
 def test_anything_but_sound_arithmetic_is_refused(term):
     with pytest.raises(UserError):

@@ -91,7 +91,12 @@ def test_the_study_names_the_limit_that_it_passed(tmp_path, study, limit):
 @pytest.mark.parametrize("name", ["a.csv", "a.parquet", "a.xlsx", "a.dta"])
 def test_too_many_rows_or_columns(tmp_path, monkeypatch, name, limit, what):
     frame = cohorts.binary(100)
-    writers = {"csv": frame.to_csv, "parquet": frame.to_parquet, "xlsx": frame.to_excel, "dta": frame.to_stata}
+    writers = {
+        "csv": frame.to_csv,
+        "parquet": frame.to_parquet,
+        "xlsx": frame.to_excel,
+        "dta": frame.to_stata,
+    }
     writers[name[2:]](tmp_path / name)
     monkeypatch.setattr(limits, limit, 5)
     assert f"limit of 5 {what}" in refusal(tmp_path, with_data(STUDY, path=name))

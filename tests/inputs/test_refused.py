@@ -25,10 +25,22 @@ def decision(**keys):
 
 
 CASES = {
-    "percentages": (STUDY, FRAME.assign(good=100 * FRAME["good"]), ["`good`", "percentages", "scale"]),
+    "percentages": (
+        STUDY,
+        FRAME.assign(good=100 * FRAME["good"]),
+        ["`good`", "percentages", "scale"],
+    ),
     "logits": (STUDY, FRAME.assign(good=logit(FRAME["good"])), ["`good`", "logits", "scale"]),
-    "one risk above 1": (STUDY, changed(FRAME, "good", 1.2), ["cohort.csv", "1 row", "`1.2` on line 6"]),
-    "an undeclared level": (LEVELS_STUDY, changed(LEVELS, "y", "grave"), ["`grave` on line 6", "levels"]),
+    "one risk above 1": (
+        STUDY,
+        changed(FRAME, "good", 1.2),
+        ["cohort.csv", "1 row", "`1.2` on line 6"],
+    ),
+    "an undeclared level": (
+        LEVELS_STUDY,
+        changed(LEVELS, "y", "grave"),
+        ["`grave` on line 6", "levels"],
+    ),
     "an undeclared status": (TIMED_STUDY, changed(TIMED, "y", 2), ["`2` on line 6", "competing"]),
     "a third outcome": (STUDY, changed(FRAME, "y", 9), ["third value", "`9` on line 6"]),
     "a third test result": (
@@ -45,27 +57,46 @@ CASES = {
     "a prevalence of 20": (with_outcome(STUDY, prevalence=20), FRAME, ["write 0.2"]),
     "a reversed range": (decision(range=[0.4, 0.1]), FRAME, ["lower end first"]),
     "a misspelt key": (decision(treshold=[0.1]), FRAME, ["Did you mean `thresholds`?"]),
-    "a misspelt column": (STUDY, FRAME.rename(columns={"good": "goood"}), ["Did you mean `goood`?"]),
+    "a misspelt column": (
+        STUDY,
+        FRAME.rename(columns={"good": "goood"}),
+        ["Did you mean `goood`?"],
+    ),
     "a misspelt model": (
-        STUDY | {"acceptance": [{"model": "goood", "metric": "auroc", "min": 0.7, "judge": "estimate"}]},
+        STUDY
+        | {"acceptance": [{"model": "goood", "metric": "auroc", "min": 0.7, "judge": "estimate"}]},
         FRAME,
         ["Did you mean `good`?"],
     ),
     "a misspelt level": (
-        LEVELS_STUDY | {"decisions": {"d": {"positive": ["moderat"], "range": [0.1, 0.2]}}, "importance": None},
+        LEVELS_STUDY
+        | {"decisions": {"d": {"positive": ["moderat"], "range": [0.1, 0.2]}}, "importance": None},
         LEVELS,
         ["Did you mean `moderate`?"],
     ),
     "a middle level against the rest": (
-        LEVELS_STUDY | {"decisions": {"d": {"positive": ["mild"], "range": [0.1, 0.2]}}, "importance": None},
+        LEVELS_STUDY
+        | {"decisions": {"d": {"positive": ["mild"], "range": [0.1, 0.2]}}, "importance": None},
         LEVELS,
         ["decisions.d", "side"],
     ),
-    "a repeated column": (STUDY, FRAME.rename(columns={"age": "good"}), ["`good` as columns 3 and 8"]),
+    "a repeated column": (
+        STUDY,
+        FRAME.rename(columns={"age": "good"}),
+        ["`good` as columns 3 and 8"],
+    ),
     "a horizon with no time": (with_outcome(TIMED_STUDY, time=None), TIMED, ["time"]),
     "a horizon for a binary outcome": (with_outcome(STUDY, horizon=5), FRAME, ["horizon"]),
-    "days for years": (TIMED_STUDY, TIMED.assign(time=400 * TIMED["time"] + 10), ["before the first event"]),
-    "a horizon past follow-up": (with_outcome(TIMED_STUDY, horizon=1825), TIMED, ["past all follow-up"]),
+    "days for years": (
+        TIMED_STUDY,
+        TIMED.assign(time=400 * TIMED["time"] + 10),
+        ["before the first event"],
+    ),
+    "a horizon past follow-up": (
+        with_outcome(TIMED_STUDY, horizon=1825),
+        TIMED,
+        ["past all follow-up"],
+    ),
     "a negative time": (TIMED_STUDY, changed(TIMED, "time", -1), ["negative time", "line 6"]),
     "a repeated id": (STUDY, changed(FRAME, "id", "P00001"), ["`P00001`", "cluster"]),
     "a bound for a number": (STUDY, changed(FRAME, "good", "<0.01"), ["`<0.01` on line 6", "text"]),
@@ -75,7 +106,11 @@ CASES = {
         FRAME,
         ["`outcome.prevalence` cannot be combined with `data.centre`"],
     ),
-    "ids as a characteristic": (with_data(STUDY, id=None, characteristics=["id"]), FRAME, ["too many"]),
+    "ids as a characteristic": (
+        with_data(STUDY, id=None, characteristics=["id"]),
+        FRAME,
+        ["too many"],
+    ),
     "a pickle": (with_data(STUDY, path="cohort.pkl"), FRAME, ["not a kind of file that is read"]),
 }
 

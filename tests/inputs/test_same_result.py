@@ -63,9 +63,14 @@ def test_text_files(tmp_path, case):
 def test_a_named_encoding_is_used_and_recorded(tmp_path):
     frame = FRAME.replace({"Décès": "Смерть", "mâle": "муж"})
     frame.to_csv(tmp_path / "cohort.csv", index=False, encoding="cp1251", sep=";")
-    cohort, description = read(tmp_path, with_outcome(with_data(STUDY, encoding="cp1251"), event="Смерть"))
+    cohort, description = read(
+        tmp_path, with_outcome(with_data(STUDY, encoding="cp1251"), event="Смерть")
+    )
     assert_is_frame(cohort, frame, "Смерть")
-    assert description.files[0].details.items() >= {"encoding": "cp1251", "separator": "semicolon"}.items()
+    assert (
+        description.files[0].details.items()
+        >= {"encoding": "cp1251", "separator": "semicolon"}.items()
+    )
 
 
 def workbook(path):
@@ -119,7 +124,14 @@ def test_a_labelled_outcome_may_be_named_by_its_code(tmp_path):
 
 @pytest.mark.parametrize(
     ("yes", "no", "event"),
-    [("1", "0", "1.0"), ("1.0", "0.0", "1"), ("TRUE", "FALSE", "1"), ("1", "0", "true"), ("Yes", "No", "Yes"), ("no", "yes", "No")],
+    [
+        ("1", "0", "1.0"),
+        ("1.0", "0.0", "1"),
+        ("TRUE", "FALSE", "1"),
+        ("1", "0", "true"),
+        ("Yes", "No", "Yes"),
+        ("no", "yes", "No"),
+    ],
 )
 def test_spellings_of_the_event(tmp_path, yes, no, event):
     FRAME.replace({"Décès": yes, "Alive": no}).to_csv(tmp_path / "cohort.csv", index=False)
@@ -142,7 +154,9 @@ def test_a_declared_level_is_not_a_missing_value(tmp_path, level):
 def test_ids_are_text_and_predictions_may_come_in_another_order(tmp_path, ids):
     frame = FRAME.assign(id=[*ids, *map(str, range(100, 157))])
     frame[["id", "poor"]][::-1].to_csv(tmp_path / "scores.csv", index=False)
-    study = STUDY | {"models": {"good": {"risk": "good"}, "poor": {"risk": "poor", "file": "scores.csv"}}}
+    study = STUDY | {
+        "models": {"good": {"risk": "good"}, "poor": {"risk": "poor", "file": "scores.csv"}}
+    }
     cohort, _ = read(tmp_path, study, frame.drop(columns="poor"))
     found = zip(cohort.predictions["good"], cohort.predictions["poor"], strict=True)
     assert sorted(found) == sorted(zip(frame["good"], frame["poor"], strict=True))
@@ -156,7 +170,9 @@ def test_rounded_probabilities_in_any_order_are_used_as_they_are():
     study = cohorts.ordinal_study(models=1)
     study["models"]["m0"]["probabilities"] = {c.removeprefix("m0_"): c for c in columns[::-1]}
     ours = estimates_of(frame[frame.columns[::-1]], study)
-    assert [*curve(ours, "share_positive", "m0", "mild")[[0.55, 0.56]]] == pytest.approx([1, 1 / 60])
+    assert [*curve(ours, "share_positive", "m0", "mild")[[0.55, 0.56]]] == pytest.approx(
+        [1, 1 / 60]
+    )
     assert ours.get("mean_risk", "m0", "mild").estimate == pytest.approx((1 + 59 * 0.55) / 60)
 
 
@@ -171,7 +187,9 @@ def test_one_risk_for_everyone():
     ours = estimates_of(cohorts.binary().assign(good=0.25), cohorts.binary_study())
     assert ours.get("auroc", "good", "treat").estimate == 0.5
     assert curve(ours, "net_benefit", "good")[0.25] == curve(ours, "net_benefit", "treat_all")[0.25]
-    assert ours.get("calibration_slope", "good", "treat").status == "every patient has the same risk"
+    assert (
+        ours.get("calibration_slope", "good", "treat").status == "every patient has the same risk"
+    )
 
 
 @pytest.mark.parametrize(

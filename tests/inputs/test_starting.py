@@ -40,7 +40,10 @@ def test_a_study_file_as_editors_save_it(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (SMALLEST + "models:\n  poor: {risk: poor}\n", "line 7: models: This key is already on line 3"),
+        (
+            SMALLEST + "models:\n  poor: {risk: poor}\n",
+            "line 7: models: This key is already on line 3",
+        ),
         (SMALLEST.replace("  good", "\tgood"), "spaces, not tabs"),
         (SMALLEST.replace("0.4]", "0.4"), "line 6"),
         (SMALLEST.replace("[10%, 0.4]", "[0,1, 0,4]"), "decimal points"),
@@ -108,5 +111,8 @@ def test_check_lists_problems_of_the_data_and_the_text_together(tmp_path):
     study = cohorts.binary_study(study={"text": "text"})
     checked = invoke("check", write_study(tmp_path, study, cohorts.binary().assign(poor=7)))
     assert "column `poor`" in checked.stderr
-    assert "text/limitations.md, line 3: `god` is not a strategy. Did you mean `good`?" in checked.stderr
+    assert (
+        "text/limitations.md, line 3: `god` is not a strategy. Did you mean `good`?"
+        in checked.stderr
+    )
     assert not (tmp_path / "results").exists()

@@ -35,14 +35,18 @@ def hundredths(low, high):
 @given(low=hundredths(1, 60), width=hundredths(1, 38))
 def test_uniform_equals_numerical_integration(low, width):
     high = round(low + width, 2)
-    assert area(FRAME, {"uniform": [low, high]}) == approx(integrated(lambda t: 1, low, high), abs=1e-9)
+    assert area(FRAME, {"uniform": [low, high]}) == approx(
+        integrated(lambda t: 1, low, high), abs=1e-9
+    )
 
 
 @given(mean=hundredths(3, 90), sd=hundredths(1, 20), cut=st.booleans())
 def test_normal_equals_numerical_integration(mean, sd, cut):
     ends = [round(mean / 2, 3), round((1 + mean) / 2, 3)] if cut else [0.001, 0.999]
     found = area(FRAME, {"normal": [mean, sd]} | ({"within": ends} if cut else {}))
-    assert found == approx(integrated(lambda t: np.exp(-(((t - mean) / sd) ** 2) / 2), *ends), abs=1e-8)
+    assert found == approx(
+        integrated(lambda t: np.exp(-(((t - mean) / sd) ** 2) / 2), *ends), abs=1e-8
+    )
 
 
 @given(a=hundredths(100, 600), b=hundredths(200, 1500), cut=st.booleans())
@@ -63,7 +67,9 @@ def test_beta_one_two_gives_prevalence_minus_brier_score():
     assert area(FRAME, {"beta": [1, 2]}) == approx(expected)
 
 
-@pytest.mark.parametrize("distribution", [{"uniform": [0.1, 0.9]}, {"normal": [0.3, 0.1]}, {"beta": [2, 5]}])
+@pytest.mark.parametrize(
+    "distribution", [{"uniform": [0.1, 0.9]}, {"normal": [0.3, 0.1]}, {"beta": [2, 5]}]
+)
 def test_a_perfect_model_scores_one(distribution):
     assert area(FRAME.assign(poor=FRAME["y"]), distribution, "wauc_snb") == approx(1)
 
@@ -78,7 +84,9 @@ def rivals():
     """Each model is the better one for one decision."""
     frame = cohorts.ordinal(600, models=3)
     columns = [f"m{m}_{level}" for m in (0, 1) for level in cohorts.LEVELS[:3]]
-    good, bad = (frame[[f"m{m}_{level}" for level in cohorts.LEVELS[:3]]].to_numpy() for m in (0, 2))
+    good, bad = (
+        frame[[f"m{m}_{level}" for level in cohorts.LEVELS[:3]]].to_numpy() for m in (0, 2)
+    )
     high = np.minimum(bad[:, 2], 1 - good[:, 0])
     low = np.minimum(bad[:, 0], 1 - good[:, 2])
     frame[columns] = np.column_stack(
@@ -86,7 +94,10 @@ def rivals():
     ).round(6)
     ours = estimates_of(frame, cohorts.ordinal_study(importance={"mild": 2, "moderate": 3}))
     areas = {
-        model: [ours.get("wauc_snb", model, d, scenario="uniform").estimate for d in ("mild", "moderate")]
+        model: [
+            ours.get("wauc_snb", model, d, scenario="uniform").estimate
+            for d in ("mild", "moderate")
+        ]
         for model in ("m0", "m1")
     }
     return frame, ours, pd.DataFrame(areas).to_numpy()
@@ -96,7 +107,9 @@ def test_the_integrated_measure_is_the_mean_over_dirichlet_draws(rivals):
     _, ours, areas = rivals
     draws = stats.dirichlet([2, 3]).rvs(400_000, random_state=1) @ areas
     for index, model in enumerate(["m0", "m1"]):
-        assert ours.get("iwauc_snb", model, scenario="uniform").estimate == approx(draws[:, index].mean(), abs=3e-4)
+        assert ours.get("iwauc_snb", model, scenario="uniform").estimate == approx(
+            draws[:, index].mean(), abs=3e-4
+        )
         share = ours.get("p_preferred", model, scenario="uniform").estimate
         assert 0.05 < share == approx(np.mean(draws.argmax(axis=1) == index), abs=3e-3)
 
@@ -119,9 +132,16 @@ def test_the_exchange_rate_follows_weights_and_prevalences(rivals):
 def test_preferred_shares_of_four_decisions_equal_simulation():
     weights = dict(zip(cohorts.LEVELS[1:], [0.5, 1, 0.7, 0.4], strict=True))
     study = cohorts.ordinal_study(levels=5, models=3, importance=weights)
-    ours, names = estimates_of(cohorts.ordinal(150, 4, levels=5, models=3), study), [*study["models"]]
-    areas = [[ours.get("wauc_snb", m, d, scenario="uniform").estimate for m in names] for d in weights]
-    best = (stats.dirichlet([*weights.values()]).rvs(400_000, random_state=1) @ areas).argmax(axis=1)
+    ours, names = (
+        estimates_of(cohorts.ordinal(150, 4, levels=5, models=3), study),
+        [*study["models"]],
+    )
+    areas = [
+        [ours.get("wauc_snb", m, d, scenario="uniform").estimate for m in names] for d in weights
+    ]
+    best = (stats.dirichlet([*weights.values()]).rvs(400_000, random_state=1) @ areas).argmax(
+        axis=1
+    )
     shares = [ours.get("p_preferred", name, scenario="uniform").estimate for name in names]
     assert max(shares) < 0.99
     assert shares == approx(np.bincount(best, minlength=3) / len(best), abs=5e-3)

@@ -40,7 +40,10 @@ def test_harm_and_a_case_control_sample_equal_dcurves():
     for model, peer in from_dcurves(FRAME, prevalence=0.05, harm={"poor": 0.01}):
         found = curve(ours, "net_benefit", model)[THRESHOLDS].to_numpy()
         assert found == approx(peer["net_benefit"].to_numpy(), abs=1e-12)
-    assert ours.get("tp", "good", "treat", 0.2).estimate == (FRAME["good"][FRAME["y"] == 1] >= 0.2).sum()
+    assert (
+        ours.get("tp", "good", "treat", 0.2).estimate
+        == (FRAME["good"][FRAME["y"] == 1] >= 0.2).sum()
+    )
 
 
 def test_a_test_worked_by_hand():
@@ -48,8 +51,12 @@ def test_a_test_worked_by_hand():
     study = cohorts.binary_study(data={}, models={"scan": {"test": "scan", "positive": "pos"}})
     ours = estimates_of(pd.DataFrame(rows, columns=["y", "scan"]), study)
     at = [0.05, 0.1, 0.2, 0.3]
-    assert [*curve(ours, "net_benefit", "scan")[at]] == approx([0.1447, 0.1389, 0.125, 0.1071], abs=5e-5)
-    assert [*curve(ours, "net_benefit", "best_default")[at]] == approx([0.1579, 0.1111, 0, 0], abs=5e-5)
+    assert [*curve(ours, "net_benefit", "scan")[at]] == approx(
+        [0.1447, 0.1389, 0.125, 0.1071], abs=5e-5
+    )
+    assert [*curve(ours, "net_benefit", "best_default")[at]] == approx(
+        [0.1579, 0.1111, 0, 0], abs=5e-5
+    )
     assert curve(ours, "standardized_net_benefit", "scan")[0.2] == approx(0.625)
     assert ours.get("alerts_per_100", "scan", "treat").estimate == approx(25)
     assert ours.get("alerts_per_case", "scan", "treat").estimate == approx(250 / 150)
@@ -123,8 +130,12 @@ def test_a_reversed_model_keeps_its_low_auroc():
 def test_a_score_has_an_auroc_and_a_test_at_each_cutoff(direction, sign):
     points = (10 * FRAME["good"]).round().astype(int)
     model = {"score": "points", "higher_is": direction, "cutoffs": [3 * sign]}
-    ours = estimates_of(FRAME.assign(points=sign * points), cohorts.binary_study(models={"s": model}))
-    assert ours.get("auroc", "s", "treat").estimate == approx(metrics.roc_auc_score(FRAME["y"], points))
+    ours = estimates_of(
+        FRAME.assign(points=sign * points), cohorts.binary_study(models={"s": model})
+    )
+    assert ours.get("auroc", "s", "treat").estimate == approx(
+        metrics.roc_auc_score(FRAME["y"], points)
+    )
     assert ours.rows("net_benefit", "s", "treat").empty
     assert {*curve(ours, "tp", f"s@{3 * sign}")} == {FRAME["y"][points >= 3].sum()}
 
@@ -133,6 +144,11 @@ def test_a_score_with_risks_equals_those_risks_in_a_column():
     points = (4 * FRAME["good"]).round().astype(int)
     table = {0: 0.05, 1: 0.2, 2: 0.5, 3: 0.7, 4: 0.9}
     models = {"s": {"score": "points", "higher_is": "worse", "risks": table}, "r": {"risk": "r"}}
-    ours = estimates_of(FRAME.assign(points=points, r=points.map(table)), cohorts.binary_study(models=models))
+    ours = estimates_of(
+        FRAME.assign(points=points, r=points.map(table)), cohorts.binary_study(models=models)
+    )
     assert curve(ours, "net_benefit", "s").equals(curve(ours, "net_benefit", "r"))
-    assert ours.get("calibration_slope", "s", "treat").estimate == ours.get("calibration_slope", "r", "treat").estimate
+    assert (
+        ours.get("calibration_slope", "s", "treat").estimate
+        == ours.get("calibration_slope", "r", "treat").estimate
+    )

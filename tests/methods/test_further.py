@@ -26,14 +26,18 @@ def test_a_subgroup_equals_an_analysis_of_its_own():
     for metric, x in [("auroc", None), ("calibration_slope", None), ("sensitivity", 0.25)]:
         own = {level: e.get(metric, "good", "treat", x).estimate for level, e in alone.items()}
         for level, expected in own.items():
-            assert ours.get(metric, "good", "treat", x, population=f"sex={level}").estimate == approx(expected)
+            assert ours.get(
+                metric, "good", "treat", x, population=f"sex={level}"
+            ).estimate == approx(expected)
         gap = ours.get(metric, "good", "treat", x, population="sex=male vs female")
         assert gap.estimate == approx(own["male"] - own["female"])
 
 
 def test_a_tiny_group_says_why_it_has_no_estimate():
     frame = FRAME.assign(sex=FRAME["sex"].mask(FRAME.index < 3, "other"))
-    row = estimates_of(frame, cohorts.binary_study(subgroups=["sex"])).get("auroc", "good", "treat", population="sex=other")
+    row = estimates_of(frame, cohorts.binary_study(subgroups=["sex"])).get(
+        "auroc", "good", "treat", population="sex=other"
+    )
     assert np.isnan([row.estimate, row.events]).all()
     assert row.n == 3
     assert "fewer than" in row.status
@@ -41,8 +45,13 @@ def test_a_tiny_group_says_why_it_has_no_estimate():
 
 def test_pooling_equals_a_direct_reml_fit():
     frame = cohorts.binary(2000)
-    frame["good"] = expit(logit(frame["good"]) + frame["site"].map({"North": 0.6, "South": -0.5}).fillna(0))
-    ours, sites = estimates_of(frame, with_data(cohorts.binary_study(), centre="site")), frame.groupby("site")
+    frame["good"] = expit(
+        logit(frame["good"]) + frame["site"].map({"North": 0.6, "South": -0.5}).fillna(0)
+    )
+    ours, sites = (
+        estimates_of(frame, with_data(cohorts.binary_study(), centre="site")),
+        frame.groupby("site"),
+    )
     y = np.log(sites["y"].mean() / sites["good"].mean()).to_numpy()
     v = ((1 - sites["y"].mean()) / sites["y"].sum()).to_numpy()
 
@@ -55,9 +64,12 @@ def test_pooling_equals_a_direct_reml_fit():
     reach = stats.t(2).ppf(0.975) * np.sqrt(fit.bse[0] ** 2 + tau2)
     row = ours.get("oe_ratio", "good", "treat", population="pooled")
     found = [row.estimate, row.lower, row.upper, row.prediction_lower, row.prediction_upper]
-    assert found == approx(np.exp([*fit.params, *fit.conf_int()[0], *(fit.params[0] + [-reach, reach])]), rel=1e-6)
+    assert found == approx(
+        np.exp([*fit.params, *fit.conf_int()[0], *(fit.params[0] + [-reach, reach])]), rel=1e-6
+    )
     above = sum(
-        net_benefit(s["y"], s["poor"], 0.1) > max(net_benefit(s["y"], np.ones(len(s)), 0.1), 0) for _, s in sites
+        net_benefit(s["y"], s["poor"], 0.1) > max(net_benefit(s["y"], np.ones(len(s)), 0.1), 0)
+        for _, s in sites
     )
     assert curve(ours, "centres_above_defaults", "poor", population="pooled")[0.1] == above
 
@@ -70,8 +82,16 @@ def test_pooling_equals_a_direct_reml_fit():
 )
 def test_five_copies_are_worth_no_more_than_one(frame, study, key):
     study = study | {"bootstrap": MANY}
-    plain, copied = estimates_of(frame, study), estimates_of(cohorts.stacked(frame, 5), with_data(study, **key))
-    for metric, x in [("net_benefit", 0.25), ("auroc", None), ("oe_ratio", None), ("calibration_slope", None)]:
+    plain, copied = (
+        estimates_of(frame, study),
+        estimates_of(cohorts.stacked(frame, 5), with_data(study, **key)),
+    )
+    for metric, x in [
+        ("net_benefit", 0.25),
+        ("auroc", None),
+        ("oe_ratio", None),
+        ("calibration_slope", None),
+    ]:
         one, other = (each.get(metric, "good", "treat", x) for each in (plain, copied))
         # Copies tie a Cox model's event times.
         assert other.estimate == approx(one.estimate, rel=0.01 if "slope" in metric else 1e-9)
@@ -80,7 +100,10 @@ def test_five_copies_are_worth_no_more_than_one(frame, study, key):
 
 def test_imputations_follow_rubins_rules_and_skip_the_original():
     rng = np.random.default_rng(1)
-    sets = [FRAME.assign(imp=i, good=expit(logit(FRAME["good"]) + rng.normal(0, 0.6, 600))) for i in (1, 2, 3)]
+    sets = [
+        FRAME.assign(imp=i, good=expit(logit(FRAME["good"]) + rng.normal(0, 0.6, 600)))
+        for i in (1, 2, 3)
+    ]
     original = FRAME.assign(imp=0, good=FRAME["good"].mask(FRAME.index % 3 == 0))
     study = with_data(cohorts.binary_study(subgroups=["sex"]), imputation="imp")
     ours = estimates_of(pd.concat([original, *sets]), study)
@@ -89,14 +112,18 @@ def test_imputations_follow_rubins_rules_and_skip_the_original():
     between = np.var(slopes, ddof=1) * 4 / 3
     reach = stats.t(2 * (1 + within / between) ** 2).ppf(0.975) * np.sqrt(within + between)
     row = ours.get("calibration_slope", "good", "treat")
-    assert (row.estimate, row.upper, row.n) == approx((np.mean(slopes), np.mean(slopes) + reach, 600))
+    assert (row.estimate, row.upper, row.n) == approx(
+        (np.mean(slopes), np.mean(slopes) + reach, 600)
+    )
     men = [s[s["sex"] == "male"] for s in sets]
     expected = expit(np.mean([logit(roc_auc_score(s["y"], s["good"])) for s in men]))
     assert ours.get("auroc", "good", "treat", population="sex=male").estimate == approx(expected)
 
 
 def test_a_model_is_also_reported_on_all_its_own_patients():
-    ours = estimates_of(FRAME.assign(poor=FRAME["poor"].mask(FRAME.index < 200)), cohorts.binary_study())
+    ours = estimates_of(
+        FRAME.assign(poor=FRAME["poor"].mask(FRAME.index < 200)), cohorts.binary_study()
+    )
     for population, rows in {"all": FRAME[200:], "available=good": FRAME}.items():
         row = ours.get("auroc", "good", "treat", population=population)
         assert (row.estimate, row.n) == approx((roc_auc_score(rows["y"], rows["good"]), len(rows)))
@@ -116,7 +143,10 @@ def test_updating_equals_a_refit_with_harrells_correction():
         refit = sm.Logit(y[rows], x[rows]).fit(disp=False)
         optimism.append(brier(refit, rows) - brier(refit, everyone))
     fit, row = sm.Logit(y, x).fit(disp=False), ours.get("brier", "poor+slope", "treat")
-    line = [ours.get(f"updated_{name}", "poor+slope", "treat").estimate for name in ("intercept", "slope")]
+    line = [
+        ours.get(f"updated_{name}", "poor+slope", "treat").estimate
+        for name in ("intercept", "slope")
+    ]
     assert line == approx(fit.params)
     corrected = brier(fit, everyone) - np.array(optimism)
     assert (row.lower, row.upper) == approx(np.quantile(corrected, [0.025, 0.975]), abs=1e-9)

@@ -16,7 +16,9 @@ FRAME, REPLICATES = cohorts.binary(500), 300
 
 @pytest.fixture(scope="module")
 def estimates():
-    return estimates_of(FRAME, cohorts.binary_study(bootstrap={"replicates": REPLICATES, "level": 0.9}))
+    return estimates_of(
+        FRAME, cohorts.binary_study(bootstrap={"replicates": REPLICATES, "level": 0.9})
+    )
 
 
 @pytest.fixture(scope="module")
@@ -32,9 +34,15 @@ def resampled():
 
 def test_weights_give_the_intervals_of_resampled_rows(estimates, resampled):
     best_default = resampled[["treat_all", "treat_none"]].max(axis=1)
-    for comparator, baseline in {"": 0, "poor": resampled["poor"], "best_default": best_default}.items():
+    for comparator, baseline in {
+        "": 0,
+        "poor": resampled["poor"],
+        "best_default": best_default,
+    }.items():
         row = estimates.get("net_benefit", "good", "treat", 0.25, comparator=comparator)
-        assert (row.lower, row.upper) == approx(np.quantile(resampled["good"] - baseline, [0.05, 0.95]))
+        assert (row.lower, row.upper) == approx(
+            np.quantile(resampled["good"] - baseline, [0.05, 0.95])
+        )
 
 
 def test_p_best_and_evpi_equal_brute_force(estimates, resampled):
@@ -48,7 +56,9 @@ def test_p_best_and_evpi_equal_brute_force(estimates, resampled):
 def test_a_draw_is_multinomial_over_all_patients():
     counts = draw((2000,), 1, range(400)).astype(int)
     assert {*counts.sum(axis=0)} == {2000}
-    assert np.bincount(counts.ravel())[:5] / counts.size == approx(stats.binom(2000, 1 / 2000).pmf(range(5)), abs=2e-3)
+    assert np.bincount(counts.ravel())[:5] / counts.size == approx(
+        stats.binom(2000, 1 / 2000).pmf(range(5)), abs=2e-3
+    )
     assert counts[:400].sum(axis=0).std() == approx(np.sqrt(2000 * 0.2 * 0.8), rel=0.1)
     assert stats.chisquare(counts.sum(axis=1)).pvalue > 0.001
 
@@ -95,7 +105,10 @@ def test_sizes_equal_the_published_examples_of_riley():
 
 def test_the_size_needed_gives_the_width_asked_for():
     pilot = estimates_of(cohorts.binary(20_000), cohorts.binary_study(precision={}))
-    for metric, x, width in [("calibration_slope", None, 0.2), ("standardized_net_benefit", 0.25, 0.2)]:
+    for metric, x, width in [
+        ("calibration_slope", None, 0.2),
+        ("standardized_net_benefit", 0.25, 0.2),
+    ]:
         needed = pilot.get(f"required_n_{metric}", "good", "treat", x).estimate
         study = cohorts.binary_study(bootstrap={"replicates": 1000})
         row = estimates_of(cohorts.binary(20_000), study).get(metric, "good", "treat", x)

@@ -47,9 +47,13 @@ def test_pdi_and_ordinal_c_equal_brute_force_with_ties(seed, levels):
     groups = [probabilities(frame[frame["y"] == name], levels) for name in cohorts.LEVELS[:levels]]
     sets = np.array([*product(*groups)])
     top = sets == sets.max(axis=1, keepdims=True)
-    assert ours.get("pdi", "m0").estimate == approx(np.mean(np.einsum("sii->si", top) / top.sum(axis=1)))
+    assert ours.get("pdi", "m0").estimate == approx(
+        np.mean(np.einsum("sii->si", top) / top.sum(axis=1))
+    )
     expected = [(group @ np.arange(levels)).round(9) for group in groups]
-    pairs = [roc_auc_score([0] * len(a) + [1] * len(b), [*a, *b]) for a, b in combinations(expected, 2)]
+    pairs = [
+        roc_auc_score([0] * len(a) + [1] * len(b), [*a, *b]) for a, b in combinations(expected, 2)
+    ]
     assert ours.get("ordinal_c", "m0").estimate == approx(np.mean(pairs))
 
 
@@ -68,7 +72,10 @@ def test_one_versus_one_counts_only_its_own_levels():
     decision = {"positive": ["mild"], "against": ["moderate"], "range": [0.3, 0.6]}
     study = cohorts.ordinal_study(decisions={"treat": decision}, importance=None)
     ours = estimates_of(frame, cohorts.with_outcome(study, type="nominal"))
-    risk, inside = frame["m0_mild"] / (frame["m0_mild"] + frame["m0_moderate"]), frame["y"] != "none"
+    risk, inside = (
+        frame["m0_mild"] / (frame["m0_mild"] + frame["m0_moderate"]),
+        frame["y"] != "none",
+    )
     expected = net_benefit(frame["y"][inside] == "mild", risk[inside], 0.45)
     assert curve(ours, "net_benefit", "m0")[0.45] == approx(expected)
     assert curve(ours, "others_flagged", "m0")[0.45] == (risk[~inside] >= 0.45).sum()
@@ -88,5 +95,8 @@ def test_the_table_of_actions_counts_those_who_skip_the_milder_one(tmp_path):
     strong = frame["m0_moderate"] >= 0.05
     mild = (frame["m0_mild"] + frame["m0_moderate"]).round(9) >= 0.55
     expected = pd.crosstab(frame["y"], np.where(strong, 2, 1 * mild))
-    assert table.counts == expected.reindex(cohorts.LEVELS[:3], columns=range(3), fill_value=0).to_numpy().tolist()
+    assert (
+        table.counts
+        == expected.reindex(cohorts.LEVELS[:3], columns=range(3), fill_value=0).to_numpy().tolist()
+    )
     assert table.skipping == (strong & ~mild).sum() > 0

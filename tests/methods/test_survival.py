@@ -19,7 +19,9 @@ from netbenefit.results.estimates import KEY
 def incidence(frame):
     if not (frame["y"] == 2).any():
         return 1 - KaplanMeierFitter().fit(frame["time"], frame["y"]).predict(5)
-    times, curves = cumulative_incidence_competing_risks(frame["y"].to_numpy(), frame["time"].to_numpy())
+    times, curves = cumulative_incidence_competing_risks(
+        frame["y"].to_numpy(), frame["time"].to_numpy()
+    )
     return curves[1][times <= 5][-1]
 
 
@@ -28,7 +30,9 @@ def test_net_benefit_equals_the_peers_incidence_with_heavy_ties(competing):
     frame = cohorts.survival(500, competing=competing, step=1)
     ours = estimates_of(frame, cohorts.survival_study(competing))
     assert ours.get("prevalence", "", "treat").estimate == approx(incidence(frame))
-    assert ours.get("oe_ratio", "good", "treat").estimate == approx(incidence(frame) / frame["good"].mean())
+    assert ours.get("oe_ratio", "good", "treat").estimate == approx(
+        incidence(frame) / frame["good"].mean()
+    )
     for t in (0.1, 0.25, 0.4, 0.6):
         positive = frame["poor"] >= t
         risk = incidence(frame[positive])
@@ -38,7 +42,10 @@ def test_net_benefit_equals_the_peers_incidence_with_heavy_ties(competing):
 
 def test_discrimination_and_brier_score_equal_scikit_survival():
     frame = cohorts.survival(500)
-    ours, outcome = estimates_of(frame, cohorts.survival_study()), Surv.from_arrays(frame["y"], frame["time"])
+    ours, outcome = (
+        estimates_of(frame, cohorts.survival_study()),
+        Surv.from_arrays(frame["y"], frame["time"]),
+    )
     risk, by_then = frame["poor"].to_numpy(), (frame["y"] == 1) & (frame["time"] <= 5)
     for metric, expected in {
         "auroc": metrics.cumulative_dynamic_auc(outcome, outcome, risk, [5])[0][0],
@@ -52,11 +59,15 @@ def test_discrimination_and_brier_score_equal_scikit_survival():
 def test_concordance_and_slope_equal_the_peers_with_heavy_ties():
     frame = cohorts.survival(500, step=1)
     ours = estimates_of(frame, cohorts.survival_study())
-    cut = pd.DataFrame({"time": frame["time"].clip(upper=5), "event": (frame["y"] == 1) & (frame["time"] <= 5)})
+    cut = pd.DataFrame(
+        {"time": frame["time"].clip(upper=5), "event": (frame["y"] == 1) & (frame["time"] <= 5)}
+    )
     harrell = metrics.concordance_index_censored(cut["event"], cut["time"], frame["poor"])[0]
     assert ours.get("harrell_c", "poor", "treat").estimate == approx(harrell)
     cut["x"] = np.log(-np.log(1 - frame["poor"]))
-    fit = CoxPHFitter().fit(cut, "time", "event", fit_options={"precision": 1e-12, "r_precision": 1e-15})
+    fit = CoxPHFitter().fit(
+        cut, "time", "event", fit_options={"precision": 1e-12, "r_precision": 1e-15}
+    )
     row = ours.get("calibration_slope", "poor", "treat")
     expected = (fit.params_.iloc[0], *fit.confidence_intervals_.iloc[0])
     assert (row.estimate, row.lower, row.upper) == approx(expected, abs=1e-6)
@@ -71,8 +82,12 @@ def test_auroc_weighs_tied_censorings_after_events():
     known = (status > 0) | (time >= 5)
     weight, case = known / time.clip(upper=5).map(still_followed), (status == 1) & (time <= 5)
     ours = estimates_of(frame, cohorts.survival_study(competing=True))
-    assert ours.get("auroc", "poor", "treat").estimate == approx(roc_auc_score(case, frame["poor"], sample_weight=weight))
-    assert ours.get("brier", "poor", "treat").estimate == approx(np.mean(weight * (case - frame["poor"]) ** 2))
+    assert ours.get("auroc", "poor", "treat").estimate == approx(
+        roc_auc_score(case, frame["poor"], sample_weight=weight)
+    )
+    assert ours.get("brier", "poor", "treat").estimate == approx(
+        np.mean(weight * (case - frame["poor"]) ** 2)
+    )
 
 
 @pytest.mark.filterwarnings("ignore::statsmodels.tools.sm_exceptions.DomainWarning")
@@ -96,8 +111,12 @@ def test_the_competing_risks_slope_equals_a_regression_on_jackknife_values():
     fit = sm.GEE(pseudo, sm.add_constant(x), np.arange(n), family=family).fit(
         start_params=np.array([0.0, 1.0]), ctol=1e-12, maxiter=200
     )
-    row = estimates_of(frame, cohorts.survival_study(True)).get("calibration_slope", "good", "treat")
-    assert (row.estimate, row.lower, row.upper) == approx((fit.params[1], *fit.conf_int()[1]), abs=1e-6)
+    row = estimates_of(frame, cohorts.survival_study(True)).get(
+        "calibration_slope", "good", "treat"
+    )
+    assert (row.estimate, row.lower, row.upper) == approx(
+        (fit.params[1], *fit.conf_int()[1]), abs=1e-6
+    )
 
 
 @given(seed=st.integers(0, 10_000), competing=st.booleans())
@@ -108,13 +127,18 @@ def test_without_censoring_it_equals_a_binary_outcome(seed, competing):
     by_then = frame.assign(y=1 * ((frame["y"] == 1) & (frame["time"] <= 5)))
     plain = estimates_of(by_then, cohorts.binary_study(scenarios=scenarios))
     shared = ["net_benefit", "wauc_nb", "wauc_snb", "auc_nb", "auroc", "brier", "oe_ratio", "tp"]
-    one, other = (e.table[e.table["metric"].isin(shared)].set_index(KEY)["estimate"] for e in (timed, plain))
+    one, other = (
+        e.table[e.table["metric"].isin(shared)].set_index(KEY)["estimate"] for e in (timed, plain)
+    )
     pd.testing.assert_series_equal(one, other, atol=1e-10, rtol=0)
 
 
 @pytest.mark.parametrize("competing", [False, True])
 def test_follow_up_cut_at_the_horizon_changes_nothing(competing):
-    frame, study = cohorts.survival(competing=competing, step=0.5), cohorts.survival_study(competing)
+    frame, study = (
+        cohorts.survival(competing=competing, step=0.5),
+        cohorts.survival_study(competing),
+    )
     cut = frame.assign(y=frame["y"].where(frame["time"] <= 5, 0), time=frame["time"].clip(upper=5))
     pd.testing.assert_frame_equal(estimates_of(frame, study).table, estimates_of(cut, study).table)
 

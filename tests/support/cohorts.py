@@ -59,7 +59,9 @@ def ordinal(n=400, seed=1, levels=3, models=2, decimals=4):
 def ordinal_study(levels=3, models=2, **changes):
     names = LEVELS[:levels]
     ranges = [[0.4, 0.7], [0.15, 0.4], [0.1, 0.3], [0.05, 0.2]]
-    decisions = {names[i]: {"positive": names[i:], "range": ranges[i - 1]} for i in range(1, levels)}
+    decisions = {
+        names[i]: {"positive": names[i:], "range": ranges[i - 1]} for i in range(1, levels)
+    }
     return (
         binary_study(
             outcome={"type": "ordinal", "column": "y", "levels": names},
@@ -69,7 +71,11 @@ def ordinal_study(levels=3, models=2, **changes):
             },
             decisions=decisions,
         )
-        | ({"importance": {name: 10 * (i + 1) for i, name in enumerate(decisions)}} if levels > 2 else {})
+        | (
+            {"importance": {name: 10 * (i + 1) for i, name in enumerate(decisions)}}
+            if levels > 2
+            else {}
+        )
         | changes
     )
 

@@ -1,6 +1,7 @@
 """Running the commands as a user does, and reading the documents that they write."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -9,6 +10,9 @@ import pypdf
 from bs4 import BeautifulSoup
 
 from netbenefit.pipeline.digests import folder_hashes
+from netbenefit.report.documents.compose import compose
+from netbenefit.report.figures.catalogue import figures_of
+from netbenefit.report.tables.catalogue import tables_of
 from netbenefit.resources import ROOT
 
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(ROOT / "workflow")}
@@ -38,3 +42,15 @@ def text_of(path):
     else:
         text = " ".join(page.extract_text() for page in pypdf.PdfReader(path).pages)
     return " ".join(text.split())
+
+
+def composed(findings, folder):
+    """The Markdown of each document without its escapes, and the gaps. Needs no Quarto."""
+    displays = [*tables_of(findings), *figures_of(findings)]
+    gaps = compose(findings, folder, displays, {"netbenefit": "1"}, folder / "sources")
+    bodies = {
+        path.stem: path.read_text(encoding="utf-8") for path in (folder / "sources").rglob("*.md")
+    }
+    return {
+        stem: " ".join(re.sub(r"\\(.)", r"\1", body).split()) for stem, body in bodies.items()
+    }, gaps

@@ -10,6 +10,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
+from netbenefit.decoding import decoded
 from netbenefit.errors import UserError
 from netbenefit.study import limits
 from netbenefit.study.problems import Place, Problem
@@ -67,6 +68,9 @@ class Document:
                 self.problems.append(Problem((*place, key), again))
             first_lines.setdefault(key, line)
             value = self.build(value_node, (*place, key))
+            # Programs write a blank as null. In a list, null stays a level's name.
+            if value in ("null", "~") and not value_node.style:
+                value = None
             shared = value if isinstance(value, list) else [value]
             if key == "<<" and all(isinstance(mapping, dict) for mapping in shared):
                 for mapping in shared:
@@ -87,14 +91,17 @@ def read_document(path: Path) -> Document:
             f"{path.name} is larger than the limit of {limits.STUDY_FILE_BYTES // 1000} kB for a "
             "study file. Give the study's YAML file here, not its data."
         )
+    not_text = UserError(f"{path.name} is not plain text. Save it as text, in UTF-8.")
+    if (found := decoded(raw)) is None:
+        raise not_text
     document = Document()
     try:
-        root = YAML(typ="base", pure=True).compose(raw)
+        root = YAML(typ="base", pure=True).compose(found[0])
         document.content = None if root is None else document.build(root, ())
     except MarkedYAMLError as error:
         raise UserError(_syntax_error(path, error)) from None
     except YAMLError:
-        raise UserError(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
+        raise not_text from None
     except RecursionError:
         raise UserError(f"{path.name}: {TOO_DEEP}") from None
     except UserError as error:

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from bs4.dammit import UnicodeDammit
 from pyarrow import csv as arrow_csv
 
+from netbenefit.decoding import decoded
 from netbenefit.errors import UserError
 from netbenefit.intake.formats.unpacking import chunks_of
 from netbenefit.intake.source import (
@@ -64,15 +64,13 @@ def _as_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
         require_size(path.name, lines - HEADER_ROWS, 0)
     raw = b"".join(chunks)
     del chunks
-    decoded = UnicodeDammit(raw, [encoding] if encoding else [], user_encodings=["utf-8", "cp1252"])
-    text = decoded.unicode_markup
-    if text is None or decoded.contains_replacement_characters or "\0" in text:
+    if (found := decoded(raw, encoding)) is None:
         raise UserError(
             f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252. Name its encoding in "
             "`data.encoding`, or give the file the ending of its real format."
         )
-    content = text.removeprefix("\ufeff").encode().replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return content, decoded.original_encoding or "utf-8"
+    text, encoding = found
+    return text.encode().replace(b"\r\n", b"\n").replace(b"\r", b"\n"), encoding
 
 
 def _layout(content: bytes, wanted: Wanted) -> tuple[str, list[str], int]:

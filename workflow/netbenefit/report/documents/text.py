@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
 from jinja2 import TemplateError, TemplateSyntaxError
 
+from netbenefit.decoding import decoded
 from netbenefit.errors import Collected, UserError
 from netbenefit.report.documents.environment import Sandbox
 from netbenefit.report.documents.plan import TEMPLATE_ENDING, section_files, template_files
@@ -23,10 +23,9 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ufeff]")
 def read_text(path: Path, most_bytes: int = limits.TEXT_BYTES) -> str:
     if path.stat().st_size > most_bytes:
         raise UserError(f"{path.name} is larger than the limit of {most_bytes // 10**6} MB.")
-    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
-    if text is None or "\0" in text:
+    if (found := decoded(path.read_bytes())) is None:
         raise UserError(f"{path.name} is not plain text. Save it as text, in UTF-8.")
-    return _CONTROL.sub("", "\n".join(text.splitlines()) + "\n")
+    return _CONTROL.sub("", "\n".join(found[0].splitlines()) + "\n")
 
 
 @contextmanager
