@@ -1,12 +1,12 @@
 """Who is analysed, and how the others are counted."""
 
 import pytest
-from support import cohorts
-from support.cohorts import with_data
-from support.results import findings_of, read, refusal
 
 from netbenefit.report.figures.cohort import flow
 from netbenefit.report.prose.cautions import warnings_of
+from support import cohorts
+from support.cohorts import with_data
+from support.results import findings_of, read, refusal
 
 FRAME, STUDY = cohorts.binary(), cohorts.binary_study(bootstrap={"replicates": 1000})
 

@@ -6,11 +6,11 @@ from lifelines import CoxPHFitter
 from pytest import approx
 from scipy.special import expit
 from statsmodels.miscmodels.ordinal_model import OrderedModel
-from support import cohorts
-from support.results import read, refusal
 
 from netbenefit import UserError
 from netbenefit.study.expressions import Evaluator
+from support import cohorts
+from support.results import read, refusal
 
 NAMES = cohorts.LEVELS[:3]
 FRAME = cohorts.ordinal(200).assign(x=lambda f: (f["m0_moderate"] + f["age"] / 100).round(3))

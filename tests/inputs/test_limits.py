@@ -6,12 +6,12 @@ import sys
 import zipfile
 
 import pytest
+
+from netbenefit.study import limits
 from support import cohorts
 from support.cohorts import with_data
 from support.results import refusal, write_study
 from support.running import ENVIRONMENT
-
-from netbenefit.study import limits
 
 STUDY = cohorts.binary_study()
 # Each bomb unpacks to more than this, so that loading it would fail with another message.

@@ -5,6 +5,7 @@ import gzip
 import openpyxl
 import pytest
 from scipy.special import logit
+
 from support import cohorts
 from support.cohorts import with_data, with_outcome
 from support.results import refusal

@@ -9,12 +9,12 @@ import pyreadstat
 import pytest
 import rdata
 import xlwt
-from support import cohorts
-from support.cohorts import with_data, with_outcome
-from support.results import curve, estimates_of, read, write_study
 
 from netbenefit.intake.read import read_cohort
 from netbenefit.study.load import load_study
+from support import cohorts
+from support.cohorts import with_data, with_outcome
+from support.results import curve, estimates_of, read, write_study
 
 FRAME = cohorts.binary(60).assign(
     y=lambda f: f["y"].map({1: "Décès", 0: "Alive"}), sex=lambda f: f["sex"].replace("male", "mâle")

@@ -6,14 +6,14 @@ import jsonschema
 import openpyxl
 import pytest
 from ruamel.yaml import YAML
-from support import cohorts
-from support.results import write_study, write_text
 from typer.testing import CliRunner
 
 from netbenefit import UserError
 from netbenefit.cli import app
 from netbenefit.resources import CONFIG, EXAMPLES
 from netbenefit.study.load import load_study
+from support import cohorts
+from support.results import write_study, write_text
 
 SMALLEST = """\
 data: {path: cohort.csv}

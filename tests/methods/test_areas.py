@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 from scipy import integrate, stats
+
 from support import cohorts
 from support.results import estimates_of, net_benefit
 

@@ -8,6 +8,7 @@ from pytest import approx
 from scipy.special import expit, logit
 from sklearn import metrics
 from statsmodels.stats.proportion import proportion_confint
+
 from support import cohorts
 from support.results import curve, estimates_of
 

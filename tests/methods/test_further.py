@@ -6,11 +6,11 @@ from pytest import approx
 from scipy import optimize, stats
 from scipy.special import expit, logit
 from sklearn.metrics import roc_auc_score
+
+from netbenefit.stats.resampling import draw
 from support import cohorts
 from support.cohorts import with_data
 from support.results import curve, estimates_of, net_benefit
-
-from netbenefit.stats.resampling import draw
 
 FRAME = cohorts.binary(600)
 MANY = {"replicates": 600}

@@ -3,13 +3,13 @@ import pandas as pd
 import pytest
 from pytest import approx
 from scipy import stats
-from support import cohorts
-from support.results import assert_same_estimates, curve, estimates_of, net_benefit
 
 from netbenefit import evaluate
 from netbenefit.results.estimates import KEY, Estimates
 from netbenefit.stats import precision
 from netbenefit.stats.resampling import draw
+from support import cohorts
+from support.results import assert_same_estimates, curve, estimates_of, net_benefit
 
 FRAME, REPLICATES = cohorts.binary(500), 300
 

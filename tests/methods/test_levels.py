@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 from sklearn.metrics import roc_auc_score
-from support import cohorts
-from support.results import assert_same_estimates, curve, estimates_of, findings_of, net_benefit
 
 from netbenefit.results.estimates import KEY
+from support import cohorts
+from support.results import assert_same_estimates, curve, estimates_of, findings_of, net_benefit
 
 SEEDS = st.integers(0, 10_000)
 

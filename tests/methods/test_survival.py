@@ -10,10 +10,10 @@ from sklearn.metrics import roc_auc_score
 from sksurv import metrics
 from sksurv.nonparametric import cumulative_incidence_competing_risks
 from sksurv.util import Surv
-from support import cohorts
-from support.results import curve, estimates_of, findings_of
 
 from netbenefit.results.estimates import KEY
+from support import cohorts
+from support.results import curve, estimates_of, findings_of
 
 
 def incidence(frame):

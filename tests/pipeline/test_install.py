@@ -1,9 +1,8 @@
 import subprocess
 import sys
 
-from support.running import ENVIRONMENT, command, text_of
-
 from netbenefit.resources import ROOT
+from support.running import ENVIRONMENT, command, text_of
 
 
 def test_a_wheel_gives_the_manuscript_outside_the_checkout(tmp_path):

@@ -8,13 +8,13 @@ import sys
 import time
 
 import pytest
-from support import cohorts
-from support.results import assert_same_estimates, estimates_of, write_study, write_text
-from support.running import ENVIRONMENT, command, public_files, text_of
 
 from netbenefit.pipeline.recipes import CODE
 from netbenefit.resources import PACKAGE, SNAKEFILE
 from netbenefit.results.estimates import Estimates
+from support import cohorts
+from support.results import assert_same_estimates, estimates_of, write_study, write_text
+from support.running import ENVIRONMENT, command, public_files, text_of
 
 FRAME = cohorts.binary()
 STUDY = cohorts.binary_study(

@@ -12,12 +12,12 @@ import pypdf
 import pytest
 from bs4 import BeautifulSoup
 from docx.shared import Pt
-from support import cohorts
-from support.results import write_study, write_text
-from support.running import ENVIRONMENT, command, public_files, text_of
 
 from netbenefit.resources import TEMPLATES
 from netbenefit.results.estimates import Estimates
+from support import cohorts
+from support.results import write_study, write_text
+from support.running import ENVIRONMENT, command, public_files, text_of
 
 FORMATS = ["html", "docx", "pdf"]
 LABEL = """A<b> & $x$ | @y *z* _w_ "q" it's #1 -- é Ж \\ {{< env SECRET >}}"""
@@ -37,6 +37,16 @@ TEXT = """\
 # Limitations
 
 As before [@mine2020], see @fig-calibration and @fig-roc. <img src="../../../study.yaml"> It costs $5.
+
+> Quoted, with a note[^1] and $x^2$.
+
+[^1]: The note.
+
+| a | b |
+|---|---|
+| 1 | 2 |
+
+---
 
 ```{=typst}
 #read("body.md")
@@ -135,7 +145,7 @@ def test_word_is_as_journals_want_it(output):
     assert document.styles["Body Text"].paragraph_format.line_spacing == 2
     assert body.xpath("w:sectPr/w:lnNumType")
     assert "PAGE" in document.sections[0].footer._element.xml
-    assert len(document.tables) == len(body.xpath(".//w:tbl")) == 4
+    assert len(document.tables) == len(body.xpath(".//w:tbl")) == 5
     assert all(body.xpath(".//wp:docPr/@descr"))
 
 

@@ -3,11 +3,11 @@ import runpy
 import pandas as pd
 import pytest
 from pytest import approx
-from support.results import findings_from
-from support.running import command, text_of
 
 from netbenefit.report.documents.plan import MAIN
 from netbenefit.resources import DEFAULT_EXAMPLE, EXAMPLES
+from support.results import findings_from
+from support.running import command, text_of
 
 NAMES = sorted(path.parent.name for path in EXAMPLES.glob("*/study.yaml"))
 

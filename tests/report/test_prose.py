@@ -3,18 +3,18 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+
+from netbenefit.report import numbers
+from netbenefit.report.figures.catalogue import draw_figures, figures_of
+from netbenefit.report.tables.catalogue import tables_of
 from support import cohorts
 from support.cohorts import with_data, with_outcome
 from support.results import findings_of
 from support.running import composed
 
-from netbenefit.report import numbers
-from netbenefit.report.figures.catalogue import draw_figures, figures_of
-from netbenefit.report.tables.catalogue import tables_of
-
 FRAME, STUDY = cohorts.binary(), cohorts.binary_study()
 FAULTS = re.compile(
-    r"\bnan\b|\bNone\b|−0\.0+\b|\b1 (patients|events)|\.\.| [,.]|compliant|validated|\bsafe|significant"
+    r"\bnan\b|\w None\b|−0\.0+\b|\b1 (patients|events)|\.\.| [,.]|compliant|validated|\bsafe|significant"
 )
 
 

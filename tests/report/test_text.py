@@ -4,15 +4,15 @@ import json
 from dataclasses import replace
 
 import pytest
-from support import cohorts
-from support.results import findings_of, write_text
-from support.running import composed
 
 from netbenefit import UserError
 from netbenefit.report.audit.acceptance import acceptance_tables
 from netbenefit.report.displays import Table
 from netbenefit.report.tables.export import write_tables
 from netbenefit.study.load import parse_study
+from support import cohorts
+from support.results import findings_of, write_text
+from support.running import composed
 
 STUDY = cohorts.binary_study(study={"text": "text"})
 
@@ -54,7 +54,7 @@ def test_text_quotes_results_by_name(findings, tmp_path):
         ("{{ result('net_benefit', 'good') }}", "No row of estimates.csv"),
         ("{{ result('ici', 'good').lower }}", "has no value"),
         ("{{ result('auroc', modle='good') }}", "modle"),
-        ("See [@vickers2060].", "Did you mean `@vickers2006`?"),
+        ("See [@vikers2006].", "Did you mean `@vickers2006`?"),
         ("See @fig-importance.", "not a figure or table of this study"),
         ("{{< env HOME >}}", "shortcodes do not run"),
         ("{% include '../study.yaml' %}", "limitations.md"),

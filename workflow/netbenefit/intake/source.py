@@ -115,8 +115,7 @@ class Source:
 def as_text(values: pa.Array | pa.ChunkedArray) -> pa.Array:
     """Any column as trimmed text, with each number in the shortest form that keeps its value."""
     if isinstance(values, pa.ChunkedArray):
-        values = pa.concat_arrays([*map(as_text, values.chunks), pa.array([], pa.large_string())])
-        return values
+        return pa.concat_arrays([*map(as_text, values.chunks), pa.array([], pa.large_string())])
     if pa.types.is_dictionary(values.type):
         return as_text(values.dictionary).take(values.indices).fill_null("")
     if pa.types.is_floating(values.type):

@@ -69,6 +69,7 @@ def render(sources: Path, figures: Path, document: str, destination: Path) -> No
     settings = {
         "format": _FORMATS[ending],
         "lang": "en",
+        "syntax-highlighting": "none",
         "shift-heading-level-by": 0,
         "filters": [{"at": "post-render", "path": "document.lua"}],
     } | ({"reference-doc": "word.docx"} if own_word and ending == "docx" else {})

@@ -30,12 +30,14 @@ _FIGURES: dict[Place, dict[str, Callable[[Findings], list[Page]]]] = {
         "subgroup-curves": groups.subgroup_curves,
     },
 }
+# All that a study of scores with no cutoffs can have.
+_WITHOUT_NET_BENEFIT = ("flow", "incidence", "roc", "subgroups", "centres")
 
 
 def charts_of(findings: Findings) -> Iterator[tuple[Figure, Chart]]:
     for place, makers in _FIGURES.items():
         for family, make in makers.items():
-            pages = make(findings)
+            pages = make(findings) if findings.as_given or family in _WITHOUT_NET_BENEFIT else []
             titles = [page.title for page in pages]
             for index, page in enumerate(pages):
                 part = part_of(titles[:index].count(page.title), titles.count(page.title))

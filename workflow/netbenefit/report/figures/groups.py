@@ -29,7 +29,7 @@ def _measures(findings: Findings) -> list[str]:
     if findings.giving("risk"):
         return ["auroc", "oe_ratio", "calibration_slope", "gain"]
     rules = ["sensitivity", "specificity"] * bool(findings.giving("verdict"))
-    return [*["auroc"] * bool(findings.giving("ranking")), *rules, "gain"]
+    return [*["auroc"] * bool(findings.giving("ranking")), *rules, *["gain"] * bool(rules)]
 
 
 def _row(findings: Findings, label: str, decision: str, population: str) -> ForestRow:
@@ -62,7 +62,7 @@ def _pages(
     said = [
         notes.intervals(findings),
         "An arrow marks an interval that runs past the axis.",
-        notes.GAIN,
+        notes.GAIN * bool(findings.as_given),
         "AUROC, area under the receiver operating characteristic curve; O:E, observed over "
         "expected risk." * bool(findings.giving("risk")),
     ]

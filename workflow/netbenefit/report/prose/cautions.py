@@ -69,6 +69,8 @@ def _of_predictions(findings: Findings, target: str) -> Iterator[str]:
 
 
 def _of_design(findings: Findings) -> Iterator[str]:
+    if not findings.as_given:
+        yield "Net benefit was not assessed, as a score has none without cutoffs or risks."
     for name in findings.study.models:
         for column, values in findings.description.merged_references.get(name, {}).items():
             yield sentence(

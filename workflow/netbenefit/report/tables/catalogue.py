@@ -13,27 +13,31 @@ from netbenefit.report.tables import (
     settings,
 )
 
-_MAKERS = (
+_OF_ANY_STUDY = (
     participants.participants_tables,
     participants.excluded_tables,
     performance.performance_tables,
     performance.level_tables,
+    differences.performance_difference_tables,
+    groups.subgroup_tables,
+    groups.centre_tables,
+    groups.available_tables,
+    further.precision_tables,
+    settings.equation_tables,
+)
+_OF_NET_BENEFIT = (
     consequences.consequences_tables,
     consequences.threshold_tables,
     consequences.action_tables,
     areas.area_tables,
     areas.importance_tables,
     differences.difference_tables,
-    groups.subgroup_tables,
-    groups.centre_tables,
-    groups.available_tables,
     further.updating_tables,
     further.uncertainty_tables,
-    further.precision_tables,
-    settings.equation_tables,
     settings.scenario_tables,
 )
 
 
 def tables_of(findings: Findings) -> list[Table]:
-    return [table for make in _MAKERS for table in make(findings)]
+    makers = [*_OF_ANY_STUDY, *(_OF_NET_BENEFIT if findings.as_given else ())]
+    return [table for make in makers for table in make(findings)]

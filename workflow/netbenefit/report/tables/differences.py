@@ -95,7 +95,7 @@ def _areas(findings: Findings) -> list[Table]:
     )
 
 
-def _performance(findings: Findings) -> list[Table]:
+def performance_difference_tables(findings: Findings) -> list[Table]:
     models = findings.giving("risk", "ranking")
     if len(models) < 3:  # The table of performance has the only pair.
         return []
@@ -120,4 +120,4 @@ def _performance(findings: Findings) -> list[Table]:
 
 
 def difference_tables(findings: Findings) -> list[Table]:
-    return _performance(findings) + _net_benefit(findings) + _areas(findings)
+    return _net_benefit(findings) + _areas(findings)
