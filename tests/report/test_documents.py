@@ -36,7 +36,8 @@ STUDY = cohorts.binary_study(
 TEXT = """\
 # Limitations
 
-As before [@mine2020], see @fig-calibration and @fig-roc. <img src="../../../study.yaml"> It costs $5.
+As before [@mine2020], see @fig-calibration and @fig-roc.
+<img src="../../../study.yaml"> It costs $5.
 
 > Quoted, with a note[^1] and $x^2$.
 
@@ -105,7 +106,10 @@ def test_the_numbers_are_the_rounded_estimates(output, ending):
 
     def rounded(metric, decimals, x=None, name="", **key):
         row = estimates.get(metric, "good", "treat", x, **key)
-        return f"{row.estimate:.{decimals}f} ({name}{row.lower:.{decimals}f} to {row.upper:.{decimals}f})"
+        return (
+            f"{row.estimate:.{decimals}f} ({name}{row.lower:.{decimals}f} to "
+            f"{row.upper:.{decimals}f})"
+        )
 
     gain = {"comparator": "best_default", "scenario": "uniform"}
     for metric, decimals, key in [
@@ -117,7 +121,7 @@ def test_the_numbers_are_the_rounded_estimates(output, ending):
         assert rounded(metric, decimals, name="95% CI ", **key) in abstract
         assert rounded(metric, decimals, name="95% CI ", **key) in rest
         assert rounded(metric, decimals, **key) in rest
-    assert rounded("net_benefit", 3, 0.25, "95% CI ") in rest
+    assert rounded("net_benefit", 3, 0.25) in rest
     assert f"{FRAME['y'].sum()} ({FRAME['y'].mean():.0%})" in abstract
 
 

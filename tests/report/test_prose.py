@@ -14,7 +14,8 @@ from support.running import composed
 
 FRAME, STUDY = cohorts.binary(), cohorts.binary_study()
 FAULTS = re.compile(
-    r"\bnan\b|\w None\b|−0\.0+\b|\b1 (patients|events)|\.\.| [,.]|compliant|validated|\bsafe|significant"
+    r"\bnan\b|\w None\b|−0\.0+\b|\b1 (patients|events)|\.\.| [,.]|compliant|validated|\bsafe|"
+    r"significant"
 )
 
 
@@ -70,8 +71,8 @@ def test_two_curves_that_cross(tmp_path):
     ]
     text = manuscript(tmp_path, *yes_or_no_study(counts))
     assert (
-        "the first test had the highest net benefit at thresholds of 10% to 19%, and the second test had it at thresholds of 20% to 40%"
-        in text
+        "the first test had the highest net benefit at thresholds of 10% to 19%, and the second "
+        "test had it at thresholds of 20% to 40%" in text
     )
     assert "crossed between 19% and 20%" in text
 
@@ -177,7 +178,10 @@ def test_unused_analyses_leave_no_trace(tmp_path):
         + str(tables_of(findings))
         + str(figures_of(findings))
     )
-    unused = "subgroup|centre|cluster|imput|case-control|updat|recalibrat|perfect information|Riley|riley|censor"
+    unused = (
+        "subgroup|centre|cluster|imput|case-control|updat|recalibrat|perfect information|Riley|"
+        "riley|censor"
+    )
     assert re.findall(unused, text, re.IGNORECASE) == []
 
 

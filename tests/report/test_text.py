@@ -34,7 +34,7 @@ def test_text_quotes_results_by_name(findings, tmp_path):
     gain = "result('net_benefit', 'good', at=0.25, comparator='treat_all')"
     write_text(
         tmp_path,
-        limitations=f"{{{{ result('auroc', 'good') }}}}|{{{{ {gain}.lower }}}}|{{{{ patients }}}}<!-- x -->",
+        limitations="{{ result('auroc', 'good') }}|{{ " + gain + ".lower }}|{{ patients }}<!--x-->",
     )
     composed(findings, tmp_path)
     auroc = findings.estimates.get("auroc", "good", "treat")

@@ -44,7 +44,7 @@ class Block:
         status = np.full(len(values), OK, dtype=object)
         status[missing] = why if isinstance(why, str) else why[missing]
         names = np.full(len(values), interval, dtype=object)
-        return cls(values, lower, upper, names, np.zeros(len(values)) + replicates, status)
+        return cls(values, lower, upper, names, np.full(len(values), replicates, float), status)
 
     def __getitem__(self, rows: slice | Bools) -> Self:
         return type(self)(*(values[rows] for values in self._values()))

@@ -59,11 +59,14 @@ def prepare(cohort: Cohort, study: Study, threads: int = 1) -> Design:
     with ThreadPoolExecutor(threads) as pool:
         for draw in design.draws:
             planned = [
-                (population.name, target, imputation, _rows(draw, unit), pool.submit(make))
+                (
+                    partial(Station, population.name, target, imputation, _rows(draw, unit)),
+                    pool.submit(make),
+                )
                 for population in draw.populations
                 for target, imputation, unit, make in _meters(design, draw, population)
             ]
-            design.stations.append([Station(*where, job.result()) for *where, job in planned])  # type: ignore[call-arg,arg-type]
+            design.stations.append([station(job.result()) for station, job in planned])
     return design
 
 

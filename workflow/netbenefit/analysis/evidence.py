@@ -123,11 +123,11 @@ class Evidence:
         # Under censoring, the positives' own curve can imply more cases than the cohort's does.
         missed = np.clip(denoised(prevalence - true), 0, negative)
         part, whole = {
-            "sensitivity": lambda: (true, true + missed),
-            "specificity": lambda: (negative - missed, negative - missed + false),
-            "ppv": lambda: (true, true + false),
-            "npv": lambda: (negative - missed, negative),
-            "share_positive": lambda: (true + false, np.ones_like(true)),
-            "share_found": lambda: (true, np.ones_like(true)),
-        }[metric]()
+            "sensitivity": (true, true + missed),
+            "specificity": (negative - missed, negative - missed + false),
+            "ppv": (true, true + false),
+            "npv": (negative - missed, negative),
+            "share_positive": (true + false, np.ones_like(true)),
+            "share_found": (true, np.ones_like(true)),
+        }[metric]
         return np.clip(denoised(part), 0, whole), denoised(whole)

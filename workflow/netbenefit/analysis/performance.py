@@ -82,9 +82,9 @@ def add_required_sizes(rows: Rows, evidence: Evidence) -> None:
             )
             for p in evidence.problems
         ]
-        sizes = {
+        sizes: dict[str, float | Floats] = {
             "oe_ratio": precision.for_oe_ratio(prevalence, widths.oe_ratio, level),
-            "calibration_slope": np.mean(slopes),
+            "calibration_slope": float(np.mean(slopes)),
             "auroc": precision.for_auroc(auroc, prevalence, widths.auroc, level),
             "standardized_net_benefit": precision.for_standardized_net_benefit(
                 *(sensitivity, specificity, prevalence, thresholds[shown]),
@@ -92,6 +92,6 @@ def add_required_sizes(rows: Rows, evidence: Evidence) -> None:
             ),
         }
         for metric, size in sizes.items():
-            block = Block.of(np.ceil(size) * (1 if usable else np.nan), why)  # type: ignore[call-overload]
+            block = Block.of(np.ceil(size) * (1 if usable else np.nan), why)
             x = thresholds[shown] if metric == "standardized_net_benefit" else np.nan
             rows.add(f"required_n_{metric}", name, block, x)

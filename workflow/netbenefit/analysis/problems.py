@@ -129,7 +129,8 @@ def predictions_for(
     cohort: Cohort, study: Study, target: Target, models: tuple[str, ...], rows: Ints
 ) -> tuple[dict[str, Floats], dict[str, Floats], dict[str, Floats]]:
     """The risks, verdicts and rankings of these rows."""
-    risks, verdicts, rankings = {}, {}, {}
+    risks, verdicts = {}, {}
+    rankings: dict[str, Floats] = {}
     for strategy in strategies_of(study):
         name, model = strategy.name, study.models[strategy.model]
         if strategy.model not in models or strategy.update:
@@ -166,4 +167,4 @@ def _risk(values: Floats, target: Target) -> Floats:
 def _mapped(scores: Floats, model: Model) -> Floats:
     """Intake has checked that every score is in the model's table."""
     points, risks = np.array(sorted((model.risks or {}).items())).T
-    return np.round(risks[np.searchsorted(points, scores)], DECIMALS)
+    return np.asarray(np.round(risks[np.searchsorted(points, scores)], DECIMALS))

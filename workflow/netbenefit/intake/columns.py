@@ -110,7 +110,7 @@ class Columns:
         """Whether the column is mostly numbers, with more than so many different ones."""
         values, _, text, _ = self._parsed(name)
         found = values[~np.isnan(values)]
-        return len(found) > text.sum() and len(np.unique(found[:100_000])) > distinct
+        return len(found) > int(text.sum()) and len(np.unique(found[:100_000])) > distinct
 
     def categories(
         self, name: str, declared: Iterable[str] = (), *, codes: bool = False
@@ -133,7 +133,7 @@ class Columns:
                     key
                     if is_number(text.replace(",", ".")) and text[-1].isdigit()
                     else " ".join(text.split())
-                ] += count
+                ] += int(count)
                 order[key] = _rank(code if is_number(code) else key)
         ranked = sorted(order, key=order.__getitem__)
         place = {key: index for index, key in enumerate(ranked)}
@@ -184,16 +184,16 @@ class Columns:
     def frame_for(self, expressions: Iterable[str]) -> pd.DataFrame:
         """The columns that expressions read: numbers where they are, and otherwise categories."""
         texts = list(expressions)
-        frame, said = {}, folded(" ".join(texts))
+        frame: dict[str, Floats | pd.Categorical] = {}
+        said = folded(" ".join(texts))
         for name in dict.fromkeys(column for text in texts for column in columns_of(text)):
             labels = self.source.value_labels.get(name, {}).values()
             by_label = any(f"{q}{folded(v)}" in said for v in labels for q in "'\"‘“")
-            if (not by_label and not (self.whole or self)._parsed(name)[2].any()) or (
-                not by_label and self.is_measurement(name, distinct=10)
-            ):
+            has_words = (self.whole or self)._parsed(name)[2].any()
+            if not by_label and (not has_words or self.is_measurement(name, distinct=10)):
                 frame[name] = self.numbers(name)
             else:
                 named = [code for code in MISSING if code and f"'{code}'" in said.replace('"', "'")]
                 found = self.categories(name, named, codes=not by_label)
-                frame[name] = pd.Categorical.from_codes(found.codes, pd.Index(found.values))  # type: ignore[assignment,arg-type]
+                frame[name] = pd.Categorical.from_codes(found.codes, pd.Index(found.values))
         return pd.DataFrame(frame)

@@ -48,7 +48,7 @@ def imputation_numbers(columns: Columns) -> Ints:
 
 @dataclass(frozen=True)
 class Stack:
-    """The rows to analyse: of every imputed data set, or of the one data set that most files are."""
+    """The rows to analyse: of every imputed data set, if the file has several."""
 
     columns: Columns
     imputation: Ints
@@ -111,7 +111,10 @@ def joined(cohort: Columns, other: Columns) -> tuple[Ints, int]:
                 [name], near, fault, "Ids are text: write them alike in both."
             )
     if (rows < 0).all():
-        fault = f"an id that matches nobody in {other.source.name}, whose first is `{other.source.column(name)[0]}`"
+        fault = (
+            f"an id that matches nobody in {other.source.name}, whose first is "
+            f"`{other.source.column(name)[0]}`"
+        )
         raise cohort.source.refusal(
             [name], rows < 0, fault, "Check that both files use the same ids."
         )

@@ -105,7 +105,8 @@ def _identify(found: Patients, *, joining: bool) -> None:
         found.cluster = linking.ranks(stack.columns.identifiers(data.cluster))
         if found.cluster.max() + 1 < FEWEST_CLUSTERS:
             raise UserError(
-                f"{stack.columns.source.name}, column `{data.cluster}`: fewer than {FEWEST_CLUSTERS} "
+                f"{stack.columns.source.name}, column `{data.cluster}`: fewer than "
+                f"{FEWEST_CLUSTERS} "
                 "clusters are too few to resample. For hospitals, use `data.centre`."
             )
     if not data.id:
@@ -113,7 +114,10 @@ def _identify(found: Patients, *, joining: bool) -> None:
     found.patient = linking.ranks(stack.columns.identifiers(data.id))
     keys = found.patient * stack.copies + stack.imputation
     if found.cluster is None:
-        advice = "Keep one row a patient, or explain the repeats with `data.cluster` or `data.imputation`."
+        advice = (
+            "Keep one row a patient, or explain the repeats with `data.cluster` or "
+            "`data.imputation`."
+        )
         linking.refuse_repeats(stack.columns, keys, advice)
     elif joining:
         linking.refuse_repeats(

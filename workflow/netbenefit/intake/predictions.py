@@ -74,7 +74,10 @@ def _risks(column: str, model: Model, columns: Columns) -> Floats:
             if np.nanmin(values) < 0 and np.nanmax(np.abs(values)) < 40:
                 advice = "They look like logits: if so, set `scale: logit`."
             elif np.nanmin(values) >= 0 and np.nanmax(values) <= 100:
-                advice = "They look like percentages: if so, set `scale: percent`; if points, use `score`."
+                advice = (
+                    "They look like percentages: if so, set `scale: percent`; if points, use "
+                    "`score`."
+                )
         raise refusal(
             [column], outside, f"a risk outside 0 to {'100%' if as_percent else 1}", advice
         )

@@ -114,9 +114,7 @@ def _outcome(guess: Guess, column: str | None, has_levels: bool) -> list[str]:
 
 def _models(guess: Guess, by_level: dict[str, dict[str, str]]) -> list[str]:
     models = {
-        stem: [
-            f"probabilities: {{{', '.join(f'{_quoted(k)}: {_quoted(v)}' for k, v in each.items())}}}"
-        ]
+        stem: ["probabilities:", *(f"  {_quoted(k)}: {_quoted(v)}" for k, v in each.items())]
         for stem, each in by_level.items()
     }
     likeliest = sorted(guess.risks, key=lambda name: not _RISK.search(name))

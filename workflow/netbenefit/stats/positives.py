@@ -74,9 +74,8 @@ class CensoredPositives:
         self._areas = [(at, mass, cost) for at, (_, mass, cost) in zip(rest, cells, strict=True)]
         self._reached, self._size = thresholds_reached(risk, cuts), len(cuts) + 1
         self._leaving = follow_up.order[: follow_up.leaving]
-        self._exits = [
-            values[self._leaving] for values in (self._reached, follow_up.event, follow_up.censored)
-        ]
+        rows = self._leaving
+        self._exits = self._reached[rows], follow_up.event[rows], follow_up.censored[rows]
 
     def __call__(self, weights: Weights) -> tuple[Floats, Floats]:
         positive = sums_from(binned_weights(weights, self._reached, self._size))[1:]

@@ -22,7 +22,7 @@ def value_of_perfect_information(benefit: Floats) -> float:
 
     Reference: Sadatsafavi et al. (2023), doi:10.1177/0272989X231178317.
     """
-    return float(denoised(benefit.max(axis=0).mean() - benefit.mean(axis=1).max()))
+    return float(denoised(np.asarray(benefit.max(axis=0).mean() - benefit.mean(axis=1).max())))
 
 
 def leads_by_weight(values: Floats) -> tuple[Floats, Floats]:

@@ -97,7 +97,8 @@ class _Continuous(Thresholds):
 
     def outline(self) -> tuple[Floats, Floats]:
         low, high = self._mass(self._ends)
-        thresholds = np.linspace(*self._quantile(np.array([1e-4, 1 - 1e-4])), 201)
+        first, last = self._quantile(np.array([1e-4, 1 - 1e-4]))
+        thresholds = np.linspace(first, last, 201)
         return thresholds, self._density(thresholds) / (high - low)
 
 
@@ -142,7 +143,8 @@ class Normal(_Continuous):
         self._mean, self._sd = mean, sd
         # Knots are even in the logit, to crowd towards the pole, and stop where the density does.
         reach = np.clip([mean - 10 * sd, mean + 10 * sd], *self._ends)
-        self._knots = special.expit(np.linspace(*special.logit(reach), 2001))
+        first, last = special.logit(reach)
+        self._knots: Floats = special.expit(np.linspace(first, last, 2001))
         steps = self._cost_between(self._knots[:-1], self._knots[1:])
         self._cost_at_knots = np.append(0.0, np.cumsum(steps))
 

@@ -5,6 +5,7 @@ Scalars stay the text that was typed, so `No`, `010` and `None` mean what the da
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
@@ -31,6 +32,10 @@ _SYNTAX_HINT = (
 )
 
 
+def _is_quoted(node: Node) -> bool:
+    return isinstance(node, ScalarNode) and bool(node.style)
+
+
 @dataclass
 class Document:
     content: object = None
@@ -51,7 +56,7 @@ class Document:
             return self._mapping(node, place)
         if isinstance(node, SequenceNode):
             return [self.build(item, (*place, i)) for i, item in enumerate(node.value)]
-        return node.value if node.value or node.style else None
+        return node.value if node.value or _is_quoted(node) else None
 
     def _mapping(self, node: MappingNode, place: Place) -> dict[str, object]:
         own: dict[str, object] = {}
@@ -69,9 +74,9 @@ class Document:
             first_lines.setdefault(key, line)
             value = self.build(value_node, (*place, key))
             # Programs write a blank as null. In a list, null stays a level's name.
-            if value in ("null", "~") and not value_node.style:
+            if value in ("null", "~") and not _is_quoted(value_node):
                 value = None
-            shared = value if isinstance(value, list) else [value]
+            shared: list[Any] = value if isinstance(value, list) else [value]
             if key == "<<" and all(isinstance(mapping, dict) for mapping in shared):
                 for mapping in shared:
                     merged = mapping | merged

@@ -92,13 +92,14 @@ class Evaluator:
             | {"rcs": self._spline, "missing": self._missing},
         )
         # The library's own handlers for these short-circuit, which has no meaning for a column.
-        self._simple.nodes |= {
+        handlers: dict[type[ast.expr], Callable[..., object]] = {
             ast.Name: lambda node: self._column(self._expression.columns[node.id]),
             ast.Compare: self._comparison,
             ast.BoolOp: self._connective,
             ast.IfExp: self._choice,
-            **dict.fromkeys([ast.List, ast.Tuple], lambda node: [*map(self._value, node.elts)]),
+            ast.List: lambda node: [*map(self._value, node.elts)],
         }
+        self._simple.nodes |= handlers | {ast.Tuple: handlers[ast.List]}
 
     def __call__(self, text: str) -> Floats:
         self._expression = parse(text)
@@ -165,7 +166,8 @@ class Evaluator:
         if count := np.count_nonzero(~finite & ~missing & self._needed):
             raise self._refusal(
                 f"{fault} in {count:,} {'row' if count == 1 else 'rows'}. Correct the data, list "
-                "the value under `data.missing`, or bound it as the model's authors did, with max()."
+                "the value under `data.missing`, or bound it as the model's authors did, with "
+                "max()."
             )
         return np.where(finite & ~missing, result, np.nan)
 
@@ -224,13 +226,14 @@ class Evaluator:
             for (node, column), (_, other) in ((left, right), (right, left)):
                 if (
                     isinstance(node, ast.Name)
-                    and np.ndim(other) == 0
                     and not isinstance(other, _TextColumn)
+                    and np.ndim(other) == 0
                 ):
                     return self._is_category(self._expression.columns[node.id], column, other)
             if isinstance(left[1], _TextColumn) and isinstance(right[1], _TextColumn):
                 code = {folded(v): i for i, v in enumerate(left[1].values + right[1].values)}
-                left, right = ((n, c.mapped(lambda v: code[folded(v)])) for n, c in (left, right))
+                one, two = (c.mapped(lambda v: code[folded(v)]) for c in (left[1], right[1]))
+                left, right = (left[0], one), (right[0], two)
         numbers = [self._number(left[1]), self._number(right[1])]
         if any(isinstance(node, ast.BinOp | ast.Call) for node, _ in (left, right)):
             # So that 100 * (50 - 45.5) / 50 is 9, and on the boundary, as it is on paper.

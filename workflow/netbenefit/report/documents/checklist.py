@@ -37,8 +37,8 @@ def _status(item: str, applies: bool, found: Sequence[tuple[str, str]]) -> tuple
 
 def checklist_of(marks: Iterable[tuple[str, str, str]]) -> Checklist:
     found: dict[str, list[tuple[str, str]]] = {}
-    for item, source, where in marks:
-        found.setdefault(item, []).append((source, where))
+    for key, source, where in marks:
+        found.setdefault(key, []).append((source, where))
     tables, unanswered = [], []
     for name, prefix, caption in _LISTS:
         rows: list[Sequence[str] | Heading] = []

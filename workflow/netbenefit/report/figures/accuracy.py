@@ -55,7 +55,8 @@ def _calibration(findings: Findings, what: str, targets: dict[str, str]) -> list
         "The curve is a smooth estimate of the observed risk, and the dashed diagonal is perfect "
         "calibration: below it, risks are overestimated.",
         lines.bands_note(findings),
-        "Points are tenths of predicted risk, or fewer groups where risks are tied or patients few.",
+        "Points are tenths of predicted risk, or fewer groups where risks are tied or patients "
+        "few.",
         "The histogram shows the predicted risks.",
         notes.sampling(findings),
         notes.conditional(findings),

@@ -236,6 +236,7 @@ def uncertainty(findings: Findings) -> list[Page]:
         "Uncertainty in the choice of strategy",
         f"Left: the share of {numbers.count(findings.study.bootstrap.replicates)} bootstrap "
         "replicates in which each strategy had the highest net benefit.",
-        "Right: the expected value of perfect information (EVPI), the most net benefit that further "
+        "Right: the expected value of perfect information (EVPI), the most net benefit that "
+        "further "
         "data could be expected to add.",
     )

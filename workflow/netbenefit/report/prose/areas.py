@@ -33,7 +33,10 @@ def _under(findings: Findings, names: list[str]) -> str:
 def _values(findings: Findings, metric: str, target: str) -> str:
     values = for_each(findings, metric, findings.as_given, target, scenario="uniform")
     default = findings.estimates.get(metric, BEST_DEFAULT, target, scenario="uniform")
-    return f"{values}, against {numbers.estimate(metric, default, interval=False)} for the best default"
+    return (
+        f"{values}, against {numbers.estimate(metric, default, interval=False)} for the best "
+        "default"
+    )
 
 
 def _across_scenarios(findings: Findings, metric: str, target: str) -> list[str]:

@@ -34,7 +34,8 @@ def _in_patients(findings: Findings, name: str, decision: str, x: float) -> list
     net = f"a net {each(abs(avoided))} {'fewer' if avoided >= 0 else 'more'} interventions"
     return [
         f"Per 1,000 {unit}s, acting on it would treat {each(positive)}, leave "
-        f"{each(1 - positive)} untreated, and find {estimated}{each(found)} of {each(cases)} cases.",
+        f"{each(1 - positive)} untreated, and find {estimated}{each(found)} of {each(cases)} "
+        "cases.",
         f"Allowing for the cases missed, that amounts to {net} than treating all." * (positive < 1),
     ]
 
@@ -48,10 +49,8 @@ def worked_threshold(findings: Findings, decision: str) -> list[str]:
     name, label = order[0], findings.labels.in_text(order[0])
     own, everyone = (get("net_benefit", each, decision, x) for each in (name, TREAT_ALL))
     gain = get("net_benefit", name, decision, x, comparator=BEST_DEFAULT)
-    best = (
-        f", the {'higher' if len(order) == 2 else 'highest'} of those evaluated{' as given' * bool(findings.study.updating)},"
-        * bool(order[1:])
-    )
+    among = "those evaluated" + " as given" * bool(findings.study.updating)
+    best = f", the {'higher' if len(order) == 2 else 'highest'} of {among}," * bool(order[1:])
     said.append(
         f"There the net benefit of {label}{best} was {quoted(findings, 'net_benefit', own)}, "
         f"against {numbers.estimate('net_benefit', everyone, interval=False)} for treating all and "

@@ -51,7 +51,8 @@ def _of_predictions(findings: Findings, target: str) -> Iterator[str]:
         if "oe_ratio" in rows and not 1 / _FAR_OFF <= rows["oe_ratio"].estimate <= _FAR_OFF:
             size = "over three times" if rows["oe_ratio"].estimate < 1 else "under a third of"
             yield sentence(
-                f"{start}the mean risk from {label}, {numbers.percent(rows['mean_risk'].estimate)}, "
+                f"{start}the mean risk from {label}, "
+                f"{numbers.percent(rows['mean_risk'].estimate)}, "
                 f"was {size} the observed {numbers.percent(findings.size(target).estimate)}, as "
                 "happens when predictions are for another outcome, horizon or scale"
             )

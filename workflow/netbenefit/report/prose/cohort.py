@@ -76,7 +76,8 @@ def follow_up(findings: Findings) -> list[str]:
     return [
         f"Median follow-up, by the reverse Kaplan–Meier method, {length}.",
         sentence(
-            f"before {findings.labels.horizon()}, {competing * bool(findings.study.outcome.competing)}"
+            f"before {findings.labels.horizon()}, "
+            f"{competing * bool(findings.study.outcome.competing)}"
             f"{numbers.count(found.censored)} {'was' if found.censored == 1 else 'were'} censored, "
             f"and {numbers.count(found.at_risk)} remained at risk at that time"
         ),

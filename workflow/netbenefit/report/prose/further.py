@@ -19,7 +19,8 @@ def updating(findings: Findings) -> list[str]:
         }
         said.append(
             sentence(
-                f"{opening(findings, decision)}after correction for optimism, the change in mean net "
+                f"{opening(findings, decision)}after correction for optimism, the change in mean "
+                "net "
                 f"benefit from recalibration {varied(findings, 'wauc_nb', rows, difference=True)}"
             )
         )
@@ -89,7 +90,8 @@ def precision(findings: Findings, decision: str) -> list[str]:
         have = numbers.counted(size, findings.labels.unit)
         said.append(
             sentence(
-                f"{start}to assess {label} with the target precision, {have} were {', but '.join(parts)}"
+                f"{start}to assess {label} with the target precision, {have} were "
+                f"{', but '.join(parts)}"
             )
         )
     return said

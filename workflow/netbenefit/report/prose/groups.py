@@ -89,7 +89,8 @@ def _unassessed(findings: Findings, decision: str, groups: dict[str, str]) -> li
 
 
 def subgroups(findings: Findings, decision: str) -> list[str]:
-    name, said, groups = _featured(findings, decision), [], {}
+    name, said = _featured(findings, decision), []
+    groups: dict[str, str] = {}
     measure = "sensitivity" if findings.strategy(name).gives == "verdict" else "auroc"
     for index, column in enumerate(findings.study.subgroups):
         label, levels = findings.labels.column(column, in_text=True), findings.groups(column)
@@ -153,7 +154,8 @@ def centres(findings: Findings, decision: str) -> list[str]:
             counts.append(f"{out_of} for {findings.labels.in_text(name)}")
     if counts:
         said.append(
-            f"Mean net benefit over the range exceeded that of the best default in {listed(counts)}."
+            "Mean net benefit over the range exceeded that of the best default in "
+            f"{listed(counts)}."
         )
     return said
 
@@ -163,7 +165,8 @@ def available(findings: Findings) -> list[str]:
     for model, loss in findings.losses.items():
         label = findings.labels.in_text(model)
         said.append(
-            f"The common comparison left out {numbers.percent(loss)} of the {unit}s that {label} scored."
+            f"The common comparison left out {numbers.percent(loss)} of the {unit}s that {label} "
+            "scored."
         )
         own = [s for s in findings.as_given if findings.strategy(s).model == model]
         for decision in findings.study.decisions if findings.loses_many and own else ():
@@ -173,7 +176,8 @@ def available(findings: Findings) -> list[str]:
             )
             said.append(
                 sentence(
-                    f"{opening(findings, decision)}{whose} in net benefit over the best default was "
+                    f"{opening(findings, decision)}{whose} in net benefit over the best default "
+                    "was "
                     f"{quoted(findings, 'wauc_nb', gains[0], True)} on all of them, and "
                     f"{numbers.estimate('wauc_nb', gains[1], difference=True)} on the common set"
                 )

@@ -92,7 +92,9 @@ def _crossings(curves: Curves) -> list[str]:
         for a, b in pairwise(curves.leads)
     ]
     shared = [
-        curves.table.loc[lead.thresholds, lead.names] for lead in curves.leads if lead.names[1:]
+        curves.table.reindex(lead.thresholds, columns=lead.names)
+        for lead in curves.leads
+        if lead.names[1:]
     ]
     verb = "crossed or met" if shared else "crossed"
     said = [f"The highest curves {verb} {listed(between)}."] if between else []
@@ -126,7 +128,7 @@ def _gaps(curves: Curves) -> list[str]:
     for name in findings.as_given:
         if (missing := curves.table[name].isna()).any():
             row = findings.estimates.get(
-                "net_benefit", name, curves.decision, float(missing.idxmax())
+                "net_benefit", name, curves.decision, curves.table.index[missing][0]
             )
             said.append(
                 f"The net benefit of {findings.labels.in_text(name)} was not estimable "
@@ -139,7 +141,8 @@ def headline(findings: Findings, decision: str) -> str:
     """Where each strategy leads, without a capital or a full stop."""
     across = span(*findings.study.decisions[decision].range)
     leading = _leading(Curves(findings, decision)).replace("throughout the range", "throughout")
-    return f"over thresholds of {across}{' and before any updating' * bool(findings.study.updating)}, {leading}"
+    before = " and before any updating" * bool(findings.study.updating)
+    return f"over thresholds of {across}{before}, {leading}"
 
 
 def harms(findings: Findings, decision: str) -> list[str]:

@@ -15,7 +15,7 @@ from netbenefit.report.prose.phrases import (
 )
 
 _SERIOUS = (2 / 3, 3 / 2)
-"""An O:E ratio or slope beyond these is serious, so an interval that reaches them settles little."""
+"""An O:E ratio or slope beyond these is far off. An interval past them settles little."""
 
 
 def about_event(findings: Findings, target: str) -> str:
@@ -41,7 +41,8 @@ def discrimination(findings: Findings) -> list[str]:
             first, second = map(findings.labels.in_text, order[:2])
             top = "the two highest, " * (len(order) > 2)
             said.append(
-                f"The paired difference between {top}{first} and {second}{',' * bool(top)} was {gap}."
+                f"The paired difference between {top}{first} and {second}{',' * bool(top)} was "
+                f"{gap}."
             )
         if findings.study.outcome.type == "survival":
             said.append(f"Uno’s C {for_each(findings, 'uno_c', models, target)}.")

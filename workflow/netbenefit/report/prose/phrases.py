@@ -65,7 +65,7 @@ def for_each(
     named: bool = False,
     **key: str,
 ) -> str:
-    """`varied` over strategies. One that is `named` already, or the study's only one, goes unnamed."""
+    """`varied` over strategies. One `named` already, or the study's only one, goes unnamed."""
     alone = len(names) == 1 and (named or len(findings.strategies) == 1)
     rows = {
         f"for {findings.labels.in_text(name)}" * (not alone): findings.estimates.get(

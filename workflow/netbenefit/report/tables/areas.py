@@ -90,7 +90,8 @@ def _by_measure(findings: Findings, name: str) -> list[Table]:
     return laid_out(
         name,
         "manuscript" if name == "areas" else "supplement",
-        f"Areas under the net benefit curve, and the gain over the best default, {notes.subject(findings)}",
+        "Areas under the net benefit curve, and the gain over the best default, "
+        f"{notes.subject(findings)}",
         ["Strategy", "Weighted area", "Standardized, %", "Gain over best default", "Plain area"],
         rows,
         [
@@ -136,7 +137,8 @@ def importance_tables(findings: Findings) -> list[Table]:
     return laid_out(
         "importance",
         "supplement",
-        f"How the leading strategy depends on the importance of each decision {notes.subject(findings)}",
+        "How the leading strategy depends on the importance of each decision "
+        f"{notes.subject(findings)}",
         [
             "Strategy",
             f"Integrated area, % ({numbers.interval_name(study.bootstrap.level)})",

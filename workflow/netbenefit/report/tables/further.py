@@ -47,8 +47,10 @@ def updating_tables(findings: Findings) -> list[Table]:
         by_decision(findings, rows_of),
         [
             notes.intervals(findings),
-            f"The updated risk p′ follows from the original risk p by {updating_equation(findings.study)}.",
-            "The change is in the mean net benefit over the range, from that of the original model.",
+            "The updated risk p′ follows from the original risk p by "
+            f"{updating_equation(findings.study)}.",
+            "The change is in the mean net benefit over the range, from that of the original "
+            "model.",
             "It and the Brier score are corrected for optimism.",
         ],
     )

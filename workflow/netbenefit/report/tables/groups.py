@@ -57,7 +57,7 @@ def _thresholds_note(findings: Findings) -> str:
 def _by_group(
     findings: Findings, name: str, caption: str, groups: dict[str, str], *, sizes: bool = True
 ) -> list[Table]:
-    """`groups` gives each row's label and population. Accuracy and consequences take a part each."""
+    """`groups` gives each row's label and population."""
     tables = []
     for measures, what, said in (
         (_POOLED, "Discrimination and calibration", [notes.CALIBRATION * sizes]),

@@ -51,7 +51,8 @@ def _models(findings: Findings, models: list[str]) -> list[Table]:
     return laid_out(
         "performance",
         "manuscript",
-        f"Discrimination{', calibration and overall performance' * risks} {notes.subject(findings)}",
+        f"Discrimination{', calibration and overall performance' * risks} "
+        f"{notes.subject(findings)}",
         ["Measure", *map(labels.strategy, models)],
         rows,
         [
@@ -129,7 +130,8 @@ def level_tables(findings: Findings) -> list[Table]:
     return laid_out(
         "level-calibration",
         "supplement",
-        f"Discrimination and calibration of each level against all others {notes.subject(findings)}",
+        "Discrimination and calibration of each level against all others "
+        f"{notes.subject(findings)}",
         ["Model", *map(titled, _LEVEL_MEASURES)],
         rows,
         [notes.intervals(findings), notes.CALIBRATION],

@@ -54,9 +54,9 @@ def _name_problems(study: Study) -> Problems:
             why = f"`{column}` cannot name a population in estimates.csv. Rename the column."
             yield Problem(("subgroups",), why)
     private = {name.casefold() for name in (study.data.id, study.data.cluster) if name}
-    for column in [*study.subgroups, *study.data.characteristics, study.data.centre]:
+    for column in [*groups, *study.data.characteristics]:
         is_centre = column == study.data.centre and column != study.data.id
-        if column and column.casefold() in private and not is_centre:
+        if column.casefold() in private and not is_centre:
             yield Problem(("data",), f"`{column}` identifies patients, so it cannot be reported.")
 
 

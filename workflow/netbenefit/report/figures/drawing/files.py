@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from matplotlib import style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -48,7 +49,7 @@ def drawn(chart: Chart, *, simulated: bool) -> Iterator[Figure]:
 
 def save(chart: Chart, folder: Path, name: str, *, simulated: bool) -> None:
     with drawn(chart, simulated=simulated) as figure:
-        canvas = FigureCanvasAgg(figure)
+        canvas: Any = FigureCanvasAgg(figure)
         canvas.draw()
         # Journals ask for no alpha channel, which matplotlib's own PNGs have.
         image = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba())

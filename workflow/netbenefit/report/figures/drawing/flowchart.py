@@ -1,5 +1,7 @@
 """The flow of patients: stages down the left, exclusions to their right, outcomes beneath."""
 
+from typing import Literal
+
 from netbenefit.report.figures.drawing.fonts import line_height, width_of, wrap
 from netbenefit.report.figures.drawing.sheet import MARGIN, RULE, Sheet
 from netbenefit.report.figures.looks import INK
@@ -49,7 +51,8 @@ def draw_flowchart(sheet: Sheet, chart: Flowchart, top: float) -> float:
 def _write(sheet: Sheet, box: Box, left: float, top: float, width: float) -> float:
     """Returns the height that the box needs."""
     room, start = width - 2 * _PADDING, left + _PADDING
-    x, align = (start, "left") if box.items else (left + width / 2, "center")
+    x = start if box.items else left + width / 2
+    align: Literal["left", "center"] = "left" if box.items else "center"
     y = sheet.write(wrap(box.heading, room, bold=True), x, top + _PADDING, align=align, bold=True)
     y = sheet.write(wrap(box.detail, room), x, y, align=align)
     counts = max((width_of(count) for _, count in box.items), default=0)

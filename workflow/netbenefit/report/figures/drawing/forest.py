@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,7 +12,7 @@ from netbenefit.report.figures.drawing.frame import TICK_ROOM, Frame
 from netbenefit.report.figures.drawing.legend import PREDICTION_OPACITY
 from netbenefit.report.figures.drawing.sheet import MARGIN, MUTED, Sheet, line_style, marker_style
 from netbenefit.report.figures.drawing.ticks import ticks_across
-from netbenefit.report.figures.looks import DIAGONAL
+from netbenefit.report.figures.looks import DIAGONAL, INK
 from netbenefit.report.figures.marks import Axis, Forest, Interval, Look
 from netbenefit.report.figures.paging import FOREST_PADDING, FOREST_STEP
 
@@ -63,9 +64,9 @@ def draw_forest(sheet: Sheet, forest: Forest, top: float) -> float:
             # Over the reference lines where they would strike through a message.
             colour, layer = _STRIPE if striped else "white", -0.5 if message else -2
             sheet.box(MARGIN, y, room, height, color=colour, zorder=layer)
-        for words, x, colour in ((lines, MARGIN + 0.04, None), (message, lefts[0], MUTED)):
+        for words, x, colour in ((lines, MARGIN + 0.04, INK), (message, lefts[0], MUTED)):
             first = middle - len(words) * line_height(SMALL) / 2
-            sheet.write(words, x, first, size=SMALL, **({"colour": colour} if colour else {}))
+            sheet.write(words, x, first, size=SMALL, colour=colour)
         if row.size:
             first = middle - line_height(SMALL) / 2
             sheet.write([row.size], sizes_right, first, align="right", size=SMALL)
@@ -108,13 +109,14 @@ def _draw_intervals(axes: Axes, axis: Axis, intervals: Sequence[Placed]) -> None
                 )
             ]
             if cut:
-                arrow = {"marker": marker, "ms": 4, "mew": 0, "color": look.colour}
+                arrow: dict[str, Any] = {"marker": marker, "ms": 4, "mew": 0, "color": look.colour}
                 axes.plot([edge] * len(cut), cut, ls="", **arrow, clip_on=False)
 
 
 def _draw_shape(axes: Axes, axis: Axis, interval: Interval, y: float) -> bool:
     """Draws a bar or a diamond. False if the estimate is a plain point instead."""
-    half, style = 0.46 * FOREST_STEP, {"color": interval.look.colour, "lw": 0, "gid": interval.name}
+    half = 0.46 * FOREST_STEP
+    style: dict[str, Any] = {"color": interval.look.colour, "lw": 0, "gid": interval.name}
     if not math.isnan(interval.prediction[0]):
         ends = np.clip(interval.prediction, *axis.limits)
         axes.fill_between(ends, y - half / 2, y + half / 2, alpha=PREDICTION_OPACITY, **style)

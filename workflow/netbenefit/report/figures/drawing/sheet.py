@@ -1,7 +1,7 @@
 """A figure that is filled from the top down, in inches, and cut to length when it is full."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -47,7 +47,7 @@ class Sheet:
         self.inches = (
             Affine2D().scale(1, -1)
             + self.figure.dpi_scale_trans
-            + ScaledTranslation(0, 1, self.figure.transFigure)
+            + ScaledTranslation(0, 1, cast(Affine2D, self.figure.transFigure))
         )
         self._frames: list[tuple[Axes, float, float, float, float]] = []
 
