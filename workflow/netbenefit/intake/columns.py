@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import ArrayLike
 
 from netbenefit.arrays import Bools, Floats, Ints
 from netbenefit.errors import UserError
@@ -184,7 +185,7 @@ class Columns:
     def frame_for(self, expressions: Iterable[str]) -> pd.DataFrame:
         """The columns that expressions read: numbers where they are, and otherwise categories."""
         texts = list(expressions)
-        frame: dict[str, Floats | pd.Categorical] = {}
+        frame: dict[str, ArrayLike] = {}
         said = folded(" ".join(texts))
         for name in dict.fromkeys(column for text in texts for column in columns_of(text)):
             labels = self.source.value_labels.get(name, {}).values()

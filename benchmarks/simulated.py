@@ -1,0 +1,116 @@
+"""Simulated cohorts with known truth, and a study of each.
+
+In each, the model `full` is the true risk, `reduced` lacks a predictor, and `noisy` adds error.
+"""
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, ndtr
+
+LEVELS = ["none", "some", "severe"]
+HORIZON = 5
+IMPUTATIONS = 10
+
+
+def _predictors(rng, n):
+    x, z, error = rng.normal(size=(3, n))
+    return {"full": 1.2 * x + 0.7 * z, "reduced": 1.1 * x, "noisy": x + 0.6 * z + 0.5 * error}
+
+
+def _binary_risks(x, z):
+    return {"full": expit(x + 0.7 * z - 1.844), "reduced": expit(x - 1.599)}
+
+
+def binary(rng, n):
+    y = rng.random(n) < 0.25
+    x, z, error = rng.normal(size=(3, n)) + np.outer([1, 0.7, 0], y)
+    risks = _binary_risks(x, z) | {"noisy": _binary_risks(x + 0.5 * error, z)["full"]}
+    return pd.DataFrame({"y": 1 * y, **risks})
+
+
+def ordinal(rng, n):
+    predictors, cuts = _predictors(rng, n), np.array([-0.3, 2.4])
+    level = (predictors["full"] + rng.logistic(size=n) > cuts[:, None]).sum(axis=0)
+    frame = pd.DataFrame({"y": pd.Categorical.from_codes(level, LEVELS)})
+    for name, predictor in predictors.items():
+        below = expit(cuts - predictor[:, None])
+        frame[[f"{name}_{level}" for level in LEVELS]] = np.diff(below, prepend=0, append=1)
+    return frame
+
+
+def censored(rng, n, competing=False):
+    """`by_horizon` is the outcome that censoring hides."""
+    rates = {name: 0.05 * np.exp(0.6 * x) for name, x in _predictors(rng, n).items()}
+    other = 0.06 * competing
+    times = np.array(
+        [
+            rng.uniform(1, 14, n),
+            rng.exponential(1 / rates["full"]),
+            rng.exponential(1 / other, n) if competing else np.full(n, np.inf),
+        ]
+    )
+    risks = {k: -r / (r + other) * np.expm1(-HORIZON * (r + other)) for k, r in rates.items()}
+    hidden = (times[1] <= HORIZON) & (times[1] < times[2])
+    observed = {"y": times.argmin(axis=0), "time": times.min(axis=0)}
+    return pd.DataFrame({**observed, "by_horizon": hidden, **risks})
+
+
+def competing(rng, n):
+    return censored(rng, n, competing=True)
+
+
+def clusters(rng, n):
+    """As `binary`, with three rows for each patient, which share 70% of every variance."""
+    shared, own = np.repeat(rng.normal(size=(3, n)), 3, axis=1), rng.normal(size=(3, 3 * n))
+    latent, x, z = np.sqrt(0.7) * shared + np.sqrt(0.3) * own
+    y = ndtr(latent) < 0.25
+    return pd.DataFrame(
+        {"id": np.arange(3 * n) // 3, "y": 1 * y, **_binary_risks(x + y, z + 0.7 * y)}
+    )
+
+
+def imputations(rng, n):
+    """As `binary`, with a predictor missing at random in 30%, and imputed by Bayesian regression."""
+    y = rng.random(n) < 0.25
+    x, z = rng.normal(size=(2, n)) + np.outer([1, 0.7], y)
+    missing = rng.random(n) < expit(0.5 * x - 1)
+    design = np.column_stack([np.ones(n), x, y])
+    known = design[~missing]
+    fitted, (squares,), *_ = np.linalg.lstsq(known, z[~missing])
+    sets = []
+    for number in range(1, IMPUTATIONS + 1):
+        variance = squares / rng.chisquare(len(known) - 3)
+        drawn = rng.multivariate_normal(fitted, variance * np.linalg.inv(known.T @ known))
+        filled = np.where(missing, rng.normal(design @ drawn, np.sqrt(variance)), z)
+        rows = {"id": np.arange(n), "imp": number, "y": 1 * y, **_binary_risks(x, filled)}
+        sets.append(pd.DataFrame(rows))
+    return pd.concat(sets)
+
+
+def study_of(setting, models, replicates):
+    study = {
+        "data": {
+            "clusters": {"cluster": "id"},
+            "imputations": {"id": "id", "imputation": "imp"},
+        }.get(setting, {}),
+        "outcome": {"type": "binary", "column": "y", "event": 1},
+        "models": {name: {"risk": name} for name in models},
+        "decisions": {"main": {"range": [0.1, 0.3]}},
+        "bootstrap": {"replicates": replicates},
+    }
+    if setting in ("censored", "competing"):
+        study["outcome"] |= {"type": "survival", "censored": 0, "time": "time", "unit": "years"}
+        study["outcome"] |= {"horizon": HORIZON, "competing": [2] * (setting == "competing")}
+    if setting in ("ordinal", "nominal"):
+        study["outcome"] = {"type": setting, "column": "y", "levels": LEVELS}
+        study["decisions"]["main"]["positive"] = ["severe"]
+        for name in models:
+            study["models"][name] = {
+                "probabilities": {level: f"{name}_{level}" for level in LEVELS}
+            }
+    return study
+
+
+COHORTS = {
+    each.__name__: each for each in (binary, ordinal, censored, competing, clusters, imputations)
+} | {"nominal": ordinal}
