@@ -19,7 +19,8 @@ from netbenefit.results.estimates import Estimates
 
 SETTINGS = ["ordinal", "censored", "competing", "clusters", "imputations"]
 SIZES = (300, 2000)
-REPLICATES = 1000
+# Rubin's rules take only a variance from each imputation's replicates, which needs fewer.
+REPLICATES = dict.fromkeys(SETTINGS, 1000) | {"imputations": 200}
 POPULATION = 4_000_000
 ANY = {"positive": ["some", "severe"], "range": [0.4, 0.7]}
 UNIFORM, TREAT_ALL = {"scenario": "uniform"}, {"comparator": "treat_all"}
@@ -78,7 +79,7 @@ def truth_of(setting):
 
 def analysed(setting, n, number):
     """Measures by estimate and limits."""
-    study = study_of(setting, ["full", "reduced"], REPLICATES)
+    study = study_of(setting, ["full", "reduced"], REPLICATES[setting])
     study["bootstrap"]["seed"] = number
     if setting == "ordinal":
         study["decisions"]["any"] = ANY

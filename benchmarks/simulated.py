@@ -9,7 +9,7 @@ from scipy.special import expit, ndtr
 
 LEVELS = ["none", "some", "severe"]
 HORIZON = 5
-IMPUTATIONS = 10
+IMPUTATIONS = 5
 
 
 def _predictors(rng, n):

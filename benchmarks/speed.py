@@ -121,13 +121,14 @@ def main(folder):
             target,
             f"{ours:.1f} s; a pass {peer:.2f} s",
         )
-    large = {}
     for setting in ("binary", "ordinal", "nominal", "censored", "competing"):
         rows = 10_000 if setting in ("censored", "competing") else 100_000
-        small, large[setting] = (estimate(folder, setting, n) for n in (rows, 10 * rows))
-        detail = f"{small.cpu:.1f} s at {rows:,} rows; {large[setting].cpu:.1f} s"
-        show(f"Ten times the rows, {setting}", large[setting].cpu / small.cpu, "times", 15, detail)
-    one, two = large["binary"], estimate(folder, "binary", 1_000_000, cores=2)
+        small, large = (estimate(folder, setting, n) for n in (rows, 10 * rows))
+        detail = f"{small.cpu:.1f} s at {rows:,} rows; {large.cpu:.1f} s"
+        show(f"Ten times the rows, {setting}", large.cpu / small.cpu, "times", 15, detail)
+    # In turn, and the median of each, as other work on the machine comes and goes.
+    pairs = [[estimate(folder, "binary", 1_000_000, cores) for cores in (1, 2)] for _ in range(3)]
+    one, two = (sorted(runs, key=lambda cost: cost.wall)[1] for runs in zip(*pairs, strict=True))
     more = estimate(folder, "binary", 1_000_000, cores=2, replicates=10_000)
     detail = f"{two.gigabytes:.2f} GB with 2,000 replicates; {more.gigabytes:.2f} GB with 10,000"
     show("Memory, binary, 1,000,000 rows", max(two.gigabytes, more.gigabytes), "GB", 2, detail)

@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from netbenefit.arrays import Ints
@@ -94,7 +96,9 @@ def _in_order(found: Patients, rows: Ints) -> Cohort:
         keys += [found.outcome, *([] if found.time is None else [found.time])]
         keys += [c for v in found.predictions.values() for c in v.reshape(len(v), -1).round(12).T]
         keys += [grouping.codes for grouping in found.groupings.values()]
-    rows = rows[np.lexsort([key[rows] for key in reversed(keys)])]
+    # Arrow looks at a later key only to break a tie, where np.lexsort sorts by them all.
+    table = pa.table({str(number): key[rows] for number, key in enumerate(keys)})
+    rows = rows[np.asarray(pc.sort_indices(table, [(n, "ascending") for n in table.column_names]))]
     unit = found.patient if found.cluster is None else found.cluster
     return Cohort(
         outcome=found.outcome[rows],

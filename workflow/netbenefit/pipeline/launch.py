@@ -1,5 +1,6 @@
 """Running Snakemake in this process, with its own output sent to a log."""
 
+import gc
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -18,6 +19,7 @@ LOG_LINES_SHOWN = 40
 
 def launch(study_file: Path, arguments: Sequence[str] = (), output: Path | None = None) -> None:
     """Run the workflow on all cores, in the study's folder, unless the arguments say otherwise."""
+    gc.set_threshold(100_000)  # Frequent collections slow Snakemake's many imports.
     from snakemake import cli
 
     parser, options = cli.parse_args([*arguments, "--snakefile", str(SNAKEFILE)])
@@ -40,6 +42,7 @@ def launch(study_file: Path, arguments: Sequence[str] = (), output: Path | None 
             succeeded = False
         finally:
             del os.environ[PLAN_VARIABLE]
+            gc.freeze()  # Or Python would search all of Snakemake's objects as it exits.
         log = (private / SNAKEMAKE_LOG).read_text(encoding="utf-8", errors="replace")
         if not succeeded:
             ending = "\n".join(log.splitlines()[-LOG_LINES_SHOWN:])

@@ -43,7 +43,7 @@ def restricted_cubic(x: Floats, knots: Floats) -> Floats:
     terms = [x]
     if len(knots) > 2:
         *inner, before, last = knots
-        cubes = [np.maximum(x - knot, 0) ** 3 for knot in knots]
+        cubes = [np.square(past) * past for past in (np.maximum(x - knot, 0) for knot in knots)]
         for knot, cube in zip(inner, cubes, strict=False):
             tail = (cubes[-2] * (last - knot) - cubes[-1] * (before - knot)) / (last - before)
             terms.append((cube - tail) / (last - knots[0]) ** 2)

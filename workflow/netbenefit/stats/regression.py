@@ -6,11 +6,13 @@ returns None where there is no finite solution, as under separation.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import special
 
 from netbenefit.arrays import Floats
+from netbenefit.stats.sums import compiled
 
 Objective = Callable[[Floats], tuple[float, Floats, Floats]]
 """From coefficients to the value to maximise, its gradient, and the information matrix."""
@@ -59,23 +61,38 @@ def _with_intercept(predictors: Floats) -> Floats:
 def logistic(y: Floats, predictors: Floats, offset: Floats, weight: Floats | None) -> Fit | None:
     """With sampling weights, only a robust variance is valid."""
     x = _with_intercept(predictors)
-    weighted = x if weight is None else x * weight
-    sign = 2 * y - 1
-
-    def objective(coefficients: Floats) -> tuple[float, Floats, Floats]:
-        margin = sign * (coefficients @ x + offset)
-        missed = special.expit(-margin)
-        likelihood = weighted[0] @ special.log_expit(margin)
-        return likelihood, weighted @ (sign * missed), (weighted * (missed * (1 - missed))) @ x.T
-
+    counts = np.ones(len(y)) if weight is None else weight
+    objective = partial(_logistic_likelihood, y, x, offset, counts)
     if (found := maximise(objective, np.zeros(len(x)))) is None:
         return None
     coefficients, inverse = found
     return Fit(
         coefficients,
         inverse if weight is None else None,
-        lambda: inverse @ (weighted * (y - special.expit(coefficients @ x + offset))),
+        lambda: inverse @ (x * (counts * (y - special.expit(coefficients @ x + offset)))),
     )
+
+
+@compiled
+def _logistic_likelihood(
+    y: Floats, x: Floats, offset: Floats, weight: Floats, coefficients: Floats
+) -> tuple[float, Floats, Floats]:
+    value, gradient, information = 0.0, np.zeros(len(x)), np.zeros((len(x), len(x)))
+    for row in range(len(y)):
+        if weight[row] == 0:
+            continue
+        linear, sign = offset[row], 2 * y[row] - 1
+        for i in range(len(x)):
+            linear += coefficients[i] * x[i, row]
+        odds = np.exp(-abs(linear))  # Of the less likely outcome, so that it cannot overflow.
+        missed = (odds if sign * linear > 0 else 1.0) / (1 + odds)
+        value += weight[row] * (min(sign * linear, 0.0) - np.log(1 + odds))
+        residual, spread = weight[row] * sign * missed, weight[row] * missed * (1 - missed)
+        for i in range(len(x)):
+            gradient[i] += residual * x[i, row]
+            for j in range(len(x)):
+                information[i, j] += spread * x[i, row] * x[j, row]
+    return value, gradient, information
 
 
 def cloglog_least_squares(y: Floats, predictors: Floats, offset: Floats) -> Fit | None:
