@@ -22,7 +22,7 @@ endif
 unexport CONFIG
 export STUDY := $(value CONFIG)
 
-.PHONY: report test lint bench reference cluster-test pins env
+.PHONY: report test lint bench coverage reference cluster-test pins env
 
 report: $(READY)
 ifeq ($(value CONFIG),)
@@ -42,6 +42,12 @@ lint: $(READY)
 
 bench: $(READY)
 	$(RUN) python -m benchmarks.speed
+
+coverage: $(READY)
+	$(RUN) python -m benchmarks.coverage
+
+cluster-test: $(READY)
+	$(RUN) bash benchmarks/slurm.sh
 
 reference: $(READY)
 	$(RUN) python ../shared/check_case.py ../shared/reference/*/

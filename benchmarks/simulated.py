@@ -70,7 +70,7 @@ def clusters(rng, n):
 
 
 def imputations(rng, n):
-    """As `binary`, with a predictor missing at random in 30%, and imputed by Bayesian regression."""
+    """As `binary`, with a predictor missing at random in 30%, imputed by Bayesian regression."""
     y = rng.random(n) < 0.25
     x, z = rng.normal(size=(2, n)) + np.outer([1, 0.7], y)
     missing = rng.random(n) < expit(0.5 * x - 1)
