@@ -1,4 +1,4 @@
-# Each rule declares its own threads, memory and time. See docs/cluster.md.
+# Each rule declares its own threads, memory and time. See docs/running.md.
 executor: slurm
 jobs: 100
 local-cores: 1

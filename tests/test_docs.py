@@ -1,0 +1,69 @@
+"""The manual stays complete, and its examples work."""
+
+import re
+
+import pytest
+from ruamel.yaml import YAML
+
+from netbenefit.report.documents.sections import SECTIONS
+from netbenefit.report.numbers import METRICS
+from netbenefit.resources import CONFIG, ROOT
+from netbenefit.study import Study
+from support import cohorts
+from support.results import estimates_of
+
+PAGES = [
+    ROOT / "README.md",
+    *ROOT.glob("docs/*.md"),
+    CONFIG / "README.md",
+    CONFIG / "examples" / "README.md",
+]
+HEADINGS = {
+    "Study": "Top level",
+    **dict.fromkeys(["About", "Author"], "study"),
+    **dict.fromkeys(["Data", "Inclusion"], "data"),
+    **dict.fromkeys(["Equation", "WorkedExample"], "equation"),
+    "Model": "models",
+    "Decision": "decisions",
+    "Distribution": "scenarios",
+    "Criterion": "acceptance",
+}
+
+
+def page(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+def test_every_key_is_documented_under_its_own_heading():
+    parts = re.split(r"^##+ (.+)$", page("config/README.md"), flags=re.MULTILINE)
+    under, schema = dict(zip(parts[1::2], parts[2::2], strict=True)), Study.model_json_schema()
+    for name, section in {"Study": schema, **schema["$defs"]}.items():
+        text = under[HEADINGS.get(name, name.lower())]
+        assert [key for key in section["properties"] if f"`{key}`" not in text] == [], name
+
+
+def test_every_metric_and_section_is_documented():
+    assert [name for name in METRICS if f"`{name}`" not in page("docs/estimates.md")] == []
+    assert [s.file for s in SECTIONS.values() if f"`{s.file}`" not in page("docs/text.md")] == []
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: str(path.relative_to(ROOT)))
+def test_links_lead_somewhere(path):
+    targets = re.findall(r"\]\((?!https:)([^)#]+)", path.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (path.parent / target).exists()] == []
+
+
+def example_in(name):
+    return YAML(typ="safe").load(re.search(r"```yaml\n(.*?)```", page(name), re.DOTALL)[1])
+
+
+def test_the_smallest_study_and_the_example_equation_run():
+    frame = cohorts.binary().rename(columns={"good": "predicted_risk", "age": "bmi"})
+    frame = frame.assign(
+        died=frame["y"].map({1: "Yes", 0: "No"}), glucose=120, smoker=["yes", "no"] * 200
+    )
+    smallest = example_in("README.md")
+    assert estimates_of(frame, smallest).get("auroc", "new", "admit").estimate > 0.7
+    assert estimates_of(frame, smallest | example_in("docs/equations.md")).get(
+        "brier", "published", "admit"
+    )
