@@ -107,8 +107,13 @@ class Labels:
         decision = self.study.decisions[target]
         if decision.label or not decision.positive:
             return decision.label or self.outcome()
-        sides = [side for side in (decision.positive, decision.against) if side]
-        return " versus ".join(" or ".join(map(self.level, side)) for side in sides)
+        return " versus ".join(self._any_of(s) for s in (decision.positive, decision.against) if s)
+
+    def _any_of(self, levels: list[str]) -> str:
+        worst = self.study.outcome.levels[-len(levels) :]
+        if self.study.outcome.type == "ordinal" and len(levels) > 2 and {*levels} == {*worst}:
+            return f"{self.level(worst[0])} or worse"
+        return " or ".join(map(self.level, levels))
 
     def event(self, target: str) -> str:
         """A target as in the middle of a sentence, with the horizon if there is one."""

@@ -36,6 +36,7 @@ def performance_in_brief(findings: Findings) -> list[str]:
         if parts:
             said += map(sentence, [opening(findings, decision) + parts[0], *parts[1:]])
         said += leaders.harms(findings, decision) if len(decisions) <= _MOST_DECISIONS else []
+    said += leaders.harms_in_brief(findings) if len(decisions) > _MOST_DECISIONS else []
     if findings.study.importance and findings.as_given:
         said.append(areas.integrated_values(findings))
     return said

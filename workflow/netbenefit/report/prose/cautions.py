@@ -40,9 +40,7 @@ def _of_predictions(findings: Findings, target: str) -> Iterator[str]:
     get, start = findings.estimates.get, about_event(findings, target)
     for name in findings.giving("risk", "ranking"):
         label = findings.labels.in_text(name)
-        rows = known(
-            {m: get(m, name, target) for m in ("auroc", "oe_ratio", "mean_risk", "risks_moved")}
-        )
+        rows = known({m: get(m, name, target) for m in ("auroc", "oe_ratio", "mean_risk")})
         if "auroc" in rows and rows["auroc"].estimate < 0.5:
             yield sentence(
                 f"{start}the AUROC of {label} was below 0.5, as happens when predictions are "
@@ -56,16 +54,25 @@ def _of_predictions(findings: Findings, target: str) -> Iterator[str]:
                 f"was {size} the observed {numbers.percent(findings.size(target).estimate)}, as "
                 "happens when predictions are for another outcome, horizon or scale"
             )
-        if "risks_moved" in rows and rows["risks_moved"].estimate:
-            yield sentence(
-                f"{start}{label} gave {numbers.counted(rows['risks_moved'].estimate, 'risk')} of "
-                "exactly 0 or 1, moved slightly inwards for the calibration regressions alone"
-            )
     risks = [r for r in findings.summaries.risks if r.model in findings.study.models]
     if squeezed := [r.model for r in risks if r.target == target and r.squeezed]:
         yield sentence(
             f"{start}all risks from {strategies(findings, squeezed)} lay between 0.5 and 0.731, as "
             "happens when a sigmoid is applied twice"
+        )
+
+
+def _moved_risks(findings: Findings) -> Iterator[str]:
+    counts, several = [], len(findings.distinct_events) > 1
+    for name in findings.giving("risk"):
+        rows = [findings.estimates.get("risks_moved", name, t) for t in findings.distinct_events]
+        if most := max(row.estimate if row else 0 for row in rows):
+            whose = f"from {findings.labels.in_text(name)}"
+            counts.append(f"{'up to ' * several}{numbers.count(most)} {whose}")
+    if counts:
+        yield (
+            "Risks of exactly 0 or 1 were moved slightly inwards, for the calibration regressions "
+            f"alone: {listed(counts)}{', in any one decision' * several}."
         )
 
 
@@ -90,7 +97,7 @@ def cautions(findings: Findings) -> list[str]:
     predictions = [
         c for target in findings.distinct_events for c in _of_predictions(findings, target)
     ]
-    return [*grave_cautions(findings), *predictions, *_of_design(findings)]
+    return [*grave_cautions(findings), *predictions, *_moved_risks(findings), *_of_design(findings)]
 
 
 def warnings_of(findings: Findings) -> list[str]:

@@ -151,6 +151,14 @@ def harms(findings: Findings, decision: str) -> list[str]:
     return [sentence(f"{strategies(findings, n)} {p}") for p, n in by_phrase(phrases).items() if p]
 
 
+def harms_in_brief(findings: Findings) -> list[str]:
+    """One sentence for all decisions."""
+    curves = [Curves(findings, decision) for decision in findings.study.decisions]
+    names = [name for name in findings.as_given if any(_harms(each, name) for each in curves)]
+    worse = "did worse than treating all or treating none at some thresholds"
+    return [sentence(f"{strategies(findings, names)} {worse}")] if names else []
+
+
 def against_defaults(findings: Findings, decision: str) -> list[str]:
     curves = Curves(findings, decision)
     phrases = by_phrase({name: _against_defaults(curves, name) for name in findings.as_given})

@@ -104,14 +104,11 @@ def calibration_measures(findings: Findings, target: str) -> str:
     return f"the O:E ratio{whose} {ratio}, and the calibration slope {slope}"
 
 
-def calibration(findings: Findings) -> list[str]:
-    said = []
-    for target in findings.distinct_events if findings.giving("risk") else ():
-        said.append(
-            sentence(about_event(findings, target) + calibration_measures(findings, target))
-        )
-        said += _verdicts(findings, target)
-    return said
+def calibration(findings: Findings, target: str) -> list[str]:
+    if not findings.giving("risk"):
+        return []
+    measures = about_event(findings, target) + calibration_measures(findings, target)
+    return [sentence(measures), *_verdicts(findings, target)]
 
 
 def rule_accuracy(findings: Findings, rule: str, target: str) -> str:
