@@ -101,6 +101,7 @@ CASES = {
     "a negative time": (TIMED_STUDY, changed(TIMED, "time", -1), ["negative time", "line 6"]),
     "a repeated id": (STUDY, changed(FRAME, "id", "P00001"), ["`P00001`", "cluster"]),
     "a bound for a number": (STUDY, changed(FRAME, "good", "<0.01"), ["`<0.01` on line 6", "text"]),
+    "control characters": (STUDY, changed(FRAME, "good", "\x1b[2J\nx"), [r"`\x1b[2J\nx`"]),
     "probabilities short of 1": (LEVELS_STUDY, LEVELS.assign(m0_none=0), ["do not sum to 1"]),
     "a case-control sample by centre": (
         with_data(with_outcome(STUDY, prevalence=0.1), centre="site"),

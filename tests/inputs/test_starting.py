@@ -31,7 +31,7 @@ def invoke(*arguments):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_study_file_as_editors_save_it(tmp_path, encoding):
-    text = SMALLEST + "study: {title: Décès}\n"
+    text = SMALLEST + "study:\n\xa0 title:\xa0Décès\n"
     (tmp_path / "s.yaml").write_text(text, encoding=encoding, newline="\r\n")
     study = load_study(tmp_path / "s.yaml")
     assert (study.about.title, study.decisions["treat"].range) == ("Décès", (0.1, 0.4))

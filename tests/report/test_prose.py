@@ -199,3 +199,11 @@ def test_unused_analyses_leave_no_trace(tmp_path):
 )
 def test_rounding(metric, value, difference, expected):
     assert numbers.number(metric, value, difference=difference) == expected
+
+
+def test_what_the_documents_draw_on_does_not_grow_with_the_cohort(tmp_path):
+    small, large = (
+        findings_of(tmp_path, cohorts.survival_study(), cohorts.survival(n)) for n in (1000, 20_000)
+    )
+    assert len(large.estimates.table) == len(small.estimates.table)
+    assert len(large.summaries.model_dump_json()) < 1.1 * len(small.summaries.model_dump_json())

@@ -1,8 +1,11 @@
 """The one exception for mistakes that a user can mend."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Self
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 class UserError(Exception):
@@ -10,7 +13,8 @@ class UserError(Exception):
 
     def __init__(self, *problems: str) -> None:
         super().__init__(*problems)
-        self.problems = problems
+        # A problem may quote a cell, whose control characters would act on the terminal.
+        self.problems = tuple(_CONTROL.sub(lambda c: repr(c[0])[1:-1], text) for text in problems)
 
     def __str__(self) -> str:
         if len(self.problems) == 1:

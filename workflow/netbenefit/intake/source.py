@@ -101,6 +101,7 @@ class Source:
         quoted = []
         for row in at[first[:_EXAMPLES]]:
             values = ", ".join(self.cells[name][row].as_py()[:40] for name in columns)
+            values = values.replace("\n", "\\n")
             quoted.append(
                 f"{f'`{values}`' if values else 'nothing'} on {self.place_of(self.records[row])}"
             )

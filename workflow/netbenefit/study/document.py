@@ -101,7 +101,8 @@ def read_document(path: Path) -> Document:
         raise not_text
     document = Document()
     try:
-        root = YAML(typ="base", pure=True).compose(found[0])
+        # Text pasted from a web page has no-break spaces, which YAML does not take for spaces.
+        root = YAML(typ="base", pure=True).compose(found[0].replace("\xa0", " "))
         document.content = None if root is None else document.build(root, ())
     except MarkedYAMLError as error:
         raise UserError(_syntax_error(path, error)) from None

@@ -5,10 +5,12 @@ import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
+from pkgutil import iter_modules
 
 from netbenefit.errors import UserError
-from netbenefit.report import numbers, wording
+from netbenefit.report import numbers, prose, wording
 from netbenefit.report.audit.acceptance import acceptance_tables, tally
 from netbenefit.report.displays import Display, Table
 from netbenefit.report.documents import plan
@@ -20,35 +22,12 @@ from netbenefit.report.documents.text import locating_mistakes, templates_of, wr
 from netbenefit.report.documents.writer import Writer, marks_in, without_marks
 from netbenefit.report.findings import Findings
 from netbenefit.report.labels import listed
-from netbenefit.report.prose import (
-    abstract,
-    areas,
-    benefit,
-    cautions,
-    cohort,
-    further,
-    groups,
-    leaders,
-    methods,
-    performance,
-)
 from netbenefit.report.tables.performance import performance_tables
 from netbenefit.resources import TEMPLATES
 
-_MODULES = (
-    abstract,
-    areas,
-    benefit,
-    cautions,
-    cohort,
-    further,
-    groups,
-    leaders,
-    methods,
-    performance,
-    numbers,
-    wording,
-)
+# Templates call these modules' functions, as in `cohort.participants(findings)`.
+_PROSE = [import_module(f"{prose.__name__}.{each.name}") for each in iter_modules(prose.__path__)]
+_MODULES = {module.__name__.rpartition(".")[2]: module for module in [*_PROSE, numbers, wording]}
 
 
 @dataclass
@@ -69,7 +48,7 @@ class _Composer:
         folder = findings.study.about.text
         prefix = "S" * (stem == "supplement")
         writer = Writer(displays, self.texts, folder and Path(folder).name, self.gaps, prefix)
-        names = {module.__name__.rpartition(".")[2]: module for module in _MODULES} | more
+        names = _MODULES | more
         names |= {"findings": findings, "study": findings.study, "labels": findings.labels}
         names |= {"listed": listed, **Quoting(findings.study, findings).names(), **writer.names()}
         with locating_mistakes(names) if findings.study.about.templates else nullcontext():

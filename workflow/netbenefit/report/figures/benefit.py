@@ -14,6 +14,7 @@ from netbenefit.report.findings import Findings
 from netbenefit.study.strategies import BEST_DEFAULT, TREAT_ALL, TREAT_NONE
 
 _EVERY_THRESHOLD = (0.0, 1.0)
+_DENSITY = replace(TINT, colour="#D5CFBA")
 
 
 def _strategies(findings: Findings) -> list[str]:
@@ -191,8 +192,7 @@ def threshold_distributions(findings: Findings) -> list[Page]:
         curves = curves_panel(findings, target, span)
         for each in densities:
             heights = np.array(each.density) * 0.45 * curves.y.limits[1] / max(each.density)
-            look = replace(TINT, colour="#D5CFBA")
-            shape = Series("density", look, np.array(each.thresholds), heights, "area")
+            shape = Series("density", _DENSITY, np.array(each.thresholds), heights, "area")
             panels.append(
                 replace(
                     curves,
@@ -204,7 +204,7 @@ def threshold_distributions(findings: Findings) -> list[Page]:
                     ],
                 )
             )
-    key = Key("Distribution of thresholds", replace(TINT, colour="#D5CFBA"), "area")
+    key = Key("Distribution of thresholds", _DENSITY, "area")
     return _pages(
         findings,
         list(groups.values()),
