@@ -1,5 +1,6 @@
 """Who is analysed, and how the others are counted."""
 
+import pandas as pd
 import pytest
 
 from netbenefit.report.figures.cohort import flow
@@ -90,3 +91,13 @@ def test_categories_with_numbers_come_in_their_order(tmp_path):
     found = description.analysed.characteristics
     assert [*found["band"].counts] == bands
     assert found["age"].quartiles == tuple(FRAME["age"].quantile([0.25, 0.5, 0.75]))
+
+
+def test_imputed_data_are_described_as_they_were_observed(tmp_path):
+    original = FRAME.assign(imp=0, y=FRAME["y"].mask(FRAME.index < 30), age=FRAME["age"][5:])
+    frame = pd.concat([original, cohorts.stacked(FRAME, 2)])
+    study = with_data(STUDY, imputation="imp", characteristics=["age"])
+    description = read(tmp_path, study, frame)[1]
+    assert (description.flow.analysed, description.flow.imputed_outcomes) == (400, 30)
+    assert description.by_outcome["event"].n == FRAME["y"][30:].sum()
+    assert description.analysed.characteristics["age"].missing == 5

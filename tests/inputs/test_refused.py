@@ -102,6 +102,22 @@ CASES = {
     "a repeated id": (STUDY, changed(FRAME, "id", "P00001"), ["`P00001`", "cluster"]),
     "a bound for a number": (STUDY, changed(FRAME, "good", "<0.01"), ["`<0.01` on line 6", "text"]),
     "control characters": (STUDY, changed(FRAME, "good", "\x1b[2J\nx"), [r"`\x1b[2J\nx`"]),
+    "a row of totals": (STUDY, changed(FRAME, "id", "Total"), ["`Total` on line 6", "totals"]),
+    "some risks formatted as percentages": (
+        STUDY | {"models": {"good": {"risk": "good", "scale": "percent"}}},
+        changed(FRAME, "good", "35%"),
+        ["59 rows have no % sign"],
+    ),
+    "some scores formatted as percentages": (
+        STUDY | {"models": {"good": {"score": "good", "higher_is": "worse"}}},
+        changed(FRAME, "good", "35%"),
+        ["59 rows have no % sign"],
+    ),
+    "a score's cutoff as a percentage": (
+        STUDY | {"models": {"s": {"score": "age", "higher_is": "worse", "cutoffs": ["20%"]}}},
+        FRAME,
+        ["models.s", "no % sign"],
+    ),
     "probabilities short of 1": (LEVELS_STUDY, LEVELS.assign(m0_none=0), ["do not sum to 1"]),
     "a case-control sample by centre": (
         with_data(with_outcome(STUDY, prevalence=0.1), centre="site"),

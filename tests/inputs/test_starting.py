@@ -79,7 +79,7 @@ def test_from_a_messy_workbook_to_a_checked_study(tmp_path):
     book.save(tmp_path / "my data.xlsx")
     assert invoke("init", tmp_path / "mine", "--data", tmp_path / "my data.xlsx").exit_code == 0
     study = tmp_path / "mine" / "study.yaml"
-    assert "range" in invoke("check", study).stderr
+    assert invoke("check", study).stderr.startswith("2 problems")
     study.write_text(study.read_text().replace("range:", "range: [0.1, 0.3]"))
     assert "event" in invoke("check", study).stderr
     study.write_text(study.read_text().replace("event:  ", "event: Yes "))

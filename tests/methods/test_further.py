@@ -162,3 +162,17 @@ def test_updating_mends_risks_that_are_too_low_under_censoring(competing):
     assert ours.get("oe_ratio", "poor", "treat", population="pooled").estimate > 2
     assert ours.get("oe_ratio", "poor+intercept", "treat").estimate == approx(1, abs=0.05)
     assert ours.get("net_benefit", "poor+intercept", "treat", 0.2, comparator="poor").lower > 0
+
+
+def test_centres_that_agree_exactly_are_no_surer_than_their_patients():
+    frame = cohorts.stacked(FRAME, 3).drop(columns="id")
+    ours = estimates_of(frame, cohorts.binary_study(data={"centre": "imp"}))
+    whole, pooled = (ours.get("auroc", "good", "treat", population=p) for p in ("all", "pooled"))
+    assert pooled.lower < whole.lower < whole.upper < pooled.upper
+
+
+def test_an_updated_model_keeps_a_case_control_samples_own_counts():
+    study = cohorts.with_outcome(cohorts.binary_study(updating=["intercept"]), prevalence=0.1)
+    ours = estimates_of(FRAME, study)
+    tp, fp, fn, tn = (curve(ours, c, "good+intercept")[0.25] for c in ("tp", "fp", "fn", "tn"))
+    assert (tp + fn, fp + tn) == approx((FRAME["y"].sum(), (1 - FRAME["y"]).sum()))

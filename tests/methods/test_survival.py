@@ -126,7 +126,17 @@ def test_without_censoring_it_equals_a_binary_outcome(seed, competing):
     timed = estimates_of(frame, cohorts.survival_study(competing, scenarios=scenarios))
     by_then = frame.assign(y=1 * ((frame["y"] == 1) & (frame["time"] <= 5)))
     plain = estimates_of(by_then, cohorts.binary_study(scenarios=scenarios))
-    shared = ["net_benefit", "wauc_nb", "wauc_snb", "auc_nb", "auroc", "brier", "oe_ratio", "tp"]
+    shared = [
+        "net_benefit",
+        "wauc_nb",
+        "wauc_snb",
+        "auc_nb",
+        "auroc",
+        "brier",
+        "oe_ratio",
+        "tp",
+        "fn",
+    ]
     one, other = (
         e.table[e.table["metric"].isin(shared)].set_index(KEY)["estimate"] for e in (timed, plain)
     )
@@ -162,3 +172,15 @@ def test_follow_up_equals_reverse_kaplan_meier(tmp_path):
     counts = frame["y"][frame["time"] <= 5].value_counts()
     assert (found.censored, found.events, found.competing) == (counts[0], counts[1], counts[2])
     assert found.at_risk == (frame["time"] > 5).sum()
+
+
+@pytest.mark.parametrize("competing", [False, True])
+def test_missed_cases_come_from_the_negatives_own_incidence(competing):
+    frame = cohorts.survival(competing=competing, step=1)
+    ours = estimates_of(frame, cohorts.survival_study(competing))
+    for t in (0.15, 0.25):
+        negative = frame["poor"] < t
+        found, missed = (rows.sum() * incidence(frame[rows]) for rows in (~negative, negative))
+        assert curve(ours, "fn", "poor")[t] == approx(missed)
+        assert curve(ours, "sensitivity", "poor")[t] == approx(found / (found + missed))
+        assert sum(curve(ours, cell, "poor")[t] for cell in ("tp", "fp", "fn", "tn")) == approx(400)

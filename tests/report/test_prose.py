@@ -6,6 +6,8 @@ import pytest
 
 from netbenefit.report import numbers
 from netbenefit.report.figures.catalogue import draw_figures, figures_of
+from netbenefit.report.figures.paging import grids
+from netbenefit.report.prose.leaders import Curves
 from netbenefit.report.tables.catalogue import tables_of
 from support import cohorts
 from support.cohorts import with_data, with_outcome
@@ -189,7 +191,8 @@ def test_unused_analyses_leave_no_trace(tmp_path):
     ("metric", "value", "difference", "expected"),
     [
         ("auroc", 0.785, False, "0.79"),
-        ("net_benefit", -0.0004, False, "0.000"),
+        ("calibration_intercept", -0.004, False, "0.00"),
+        ("net_benefit", 0.000414, False, "0.00041"),
         ("net_benefit", -0.0004, True, "−0.0004"),
         ("sensitivity", 0.0456, False, "4.6%"),
         ("sensitivity", 0.9996, False, "99.96%"),
@@ -207,3 +210,28 @@ def test_what_the_documents_draw_on_does_not_grow_with_the_cohort(tmp_path):
     )
     assert len(large.estimates.table) == len(small.estimates.table)
     assert len(large.summaries.model_dump_json()) < 1.1 * len(small.summaries.model_dump_json())
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_strategies_said_to_share_the_lead_are_close(tmp_path, seed):
+    models = {"good": {"risk": "good", "cutoffs": [0.2, 0.3]}, "poor": {"risk": "poor"}}
+    findings = findings_of(tmp_path, STUDY | {"models": models}, cohorts.binary(seed=seed))
+    curves = Curves(findings, "treat")
+    assert [x for lead in curves.leads for x in lead.thresholds] == [*curves.table.index]
+    for lead in curves.leads:
+        part = curves.table.loc[lead.thresholds]
+        assert (part.max(axis=1) - part[lead.names].min(axis=1)).max() < 0.01
+
+
+def test_a_subgroup_with_a_lower_auroc_is_named(tmp_path):
+    frame = cohorts.binary(2000)
+    frame["good"] = frame["good"].mask(frame["sex"] == "male", frame["poor"])
+    study = STUDY | {"subgroups": ["sex"], "models": {"good": {"risk": "good"}}}
+    assert "the group “male” had a lower AUROC" in manuscript(tmp_path, study, frame)
+
+
+@pytest.mark.parametrize("count", range(1, 24))
+def test_no_page_has_more_columns_than_panels(count):
+    pages = grids([[panel] for panel in range(count)], [])
+    assert [panel for page in pages for panel in page.panels] == [*range(count)]
+    assert all(page.columns <= len(page.panels) for page in pages)

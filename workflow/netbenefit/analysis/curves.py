@@ -5,8 +5,8 @@ from itertools import combinations
 import numpy as np
 
 from netbenefit.analysis import blocks, sparse
-from netbenefit.analysis.blocks import Block, estimate_of
-from netbenefit.analysis.evidence import Evidence
+from netbenefit.analysis.blocks import Block, Texts, estimate_of
+from netbenefit.analysis.evidence import SHORT_FOLLOW_UP, Evidence
 from netbenefit.analysis.problems import Target, predictions_for
 from netbenefit.analysis.rows import Rows
 from netbenefit.stats.positives import count_positive
@@ -49,11 +49,17 @@ def add_net_benefit(rows: Rows, evidence: Evidence) -> None:
         rows.add_pair("net_benefit", pair, sparse.between_models(evidence, pair, block), x)
 
 
+def _why_unknown(evidence: Evidence, strategy: str) -> Texts:
+    true, _ = evidence.positives(strategy, evidence.columns.curve)
+    reasons = evidence.why(strategy), SHORT_FOLLOW_UP.replace("positive", "negative")
+    return np.where(np.isnan(estimate_of(true)), *reasons).astype(object)
+
+
 def proportion(evidence: Evidence, metric: str, strategy: str) -> Block:
     part, whole = evidence.fraction(metric, strategy)
     shares = ratio(part, whole)
-    unknown = np.isnan(estimate_of(whole))
-    why = np.where(unknown, evidence.why(strategy), _EMPTY[metric]).astype(object)
+    unknown = np.isnan(estimate_of(part + whole))
+    why = np.where(unknown, _why_unknown(evidence, strategy), _EMPTY[metric]).astype(object)
     if strategy in DEFAULTS:
         return Block.of(estimate_of(shares), why)
     if evidence.plain and len(shares) == 1 and strategy not in evidence.updated:
@@ -72,7 +78,7 @@ def add_classification(rows: Rows, evidence: Evidence) -> None:
             risks = [(p, p.treating.get(name, np.full(p.size, same))) for p in problems]
             counts = np.mean([sparse.cells(*each, x) for each in risks], axis=0)
         for metric, count in zip(("tp", "fp", "fn", "tn"), counts, strict=True):
-            rows.add(metric, name, Block.of(count, evidence.why(name)), x)
+            rows.add(metric, name, Block.of(count, _why_unknown(evidence, name)), x)
         shares = {metric: proportion(evidence, metric, name) for metric in _EMPTY}
         for metric, block in shares.items():
             rows.add(metric, name, block, x)

@@ -120,8 +120,9 @@ class Evidence:
         """The numerator and denominator of a proportion at each threshold, both per patient."""
         true, false = self.positives(strategy, self.columns.curve)
         prevalence, negative = self.draws("prevalence"), np.maximum(denoised(1 - true - false), 0)
-        # Under censoring, the positives' own curve can imply more cases than the cohort's does.
-        missed = np.clip(denoised(prevalence - true), 0, negative)
+        timed = strategy in self.having("missed")
+        missed = self.draws("missed", strategy) if timed else denoised(prevalence - true)
+        missed = np.clip(missed, 0, negative)  # A correction for optimism can overshoot.
         part, whole = {
             "sensitivity": (true, true + missed),
             "specificity": (negative - missed, negative - missed + false),

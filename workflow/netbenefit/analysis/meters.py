@@ -32,6 +32,12 @@ class ProblemMeter:
                 self._positives[name] = CensoredPositives(risk, follow_up, *at)
             else:
                 self._positives[name] = Positives(risk, event, *at)
+        # The negatives' own curve: the cohort's cases minus the positives' can be below zero.
+        self._negatives = {
+            name: CensoredPositives(-risk, follow_up, 5e-13 - columns.thresholds, [])
+            for name, risk in problem.treating.items()
+            if follow_up and columns
+        }
         known = event | problem.non_event
         rankings = problem.rankings.items()
         self._aurocs = {name: Auroc(score, event, known) for name, score in rankings}
@@ -56,6 +62,8 @@ class ProblemMeter:
                 ratio(true, total),
                 ratio(false, total),
             )
+        for name, negatives in self._negatives.items():
+            readings[name, "missed"] = ratio(negatives(weights)[0], total)
         for name, auroc in self._aurocs.items():
             readings[name, "auroc"] = auroc(known) + 0 * followed
         for name, concordance in self._concordances.items():

@@ -106,11 +106,15 @@ class SparseCells(_Posterior):
 
 def estimated_cells(evidence: Evidence, strategy: str) -> Floats:
     """TP, FP, FN and TN from the shares, where they cannot be counted."""
-    (true, cases), (cleared, others) = (
+    (true, positive), (cleared, negative) = (
         [values[..., 0].mean(axis=0) for values in evidence.fraction(metric, strategy)]
-        for metric in ("sensitivity", "specificity")
+        for metric in ("ppv", "npv")
     )
-    return np.array([true, others - cleared, cases - true, cleared]) * evidence.n
+    counts = np.array([true, positive - true, negative - cleared, cleared]) * evidence.n
+    if prevalence := evidence.study.outcome.prevalence:  # Back to the sample's own numbers.
+        sampled = evidence.events / evidence.n
+        counts *= np.array([[sampled / prevalence], [(1 - sampled) / (1 - prevalence)]] * 2)
+    return np.asarray(counts)
 
 
 def between_models(evidence: Evidence, pair: tuple[str, str], block: Block) -> Block:

@@ -23,6 +23,11 @@ from netbenefit.study.syntax import columns_of
 
 MISSING = ("", ".", "na", "n/a", "#n/a", "nan", "<na>", "null", "\\n")
 """In any letter case. `None` is missing too in a column of numbers; elsewhere it is a word."""
+_SUMS = [
+    f"{w}{c}"
+    for w in ("total", "totals", "grand total", "sum", "mean", "average")
+    for c in ("", ":")
+]
 LIST_AS_MISSING = "Correct them, or list under `data.missing` the codes that mean a missing value."
 
 
@@ -75,9 +80,10 @@ class Columns:
         absent = np.asarray(
             pc.is_in(cells, pa.array(["", ".", "NA", "NaN", "nan", "NULL", "#N/A"], cells.type))
         )
+        absent = absent | np.asarray(pc.is_in(pc.utf8_lower(cells), pa.array(_SUMS, cells.type)))
         if absent.any():
             advice = "Give each row its own, or remove rows that are not patients, such as totals."
-            raise self.source.refusal([name], absent, "no identifier", advice)
+            raise self.source.refusal([name], absent, "no patient's identifier", advice)
         return cells
 
     def _parsed(self, name: str) -> tuple[Floats, Bools, Bools, Bools]:
@@ -91,7 +97,7 @@ class Columns:
         return np.where(absent, np.nan, values), percent, np.isnan(values) & ~absent, ambiguous
 
     def numbers_and_percents(self, name: str) -> tuple[Floats, Bools]:
-        """NaN where missing, and which of the numbers had a % sign."""
+        """NaN where missing, and which of the numbers had a % sign. 35% is 35."""
         values, percent, text, ambiguous = self._parsed(name)
         if text.any():
             raise self.source.refusal(
@@ -102,6 +108,11 @@ class Columns:
             raise self.source.refusal(
                 [name], ambiguous, fault, "Save them with no thousands marks."
             )
+        # Beside 35%, a bare 0.4 may be 40% in a cell that lost its format. A bare 40 cannot.
+        bare = ~percent & (np.nan_to_num(values) != 0)
+        if percent.any() and bare.any() and np.abs(values[bare]).max() <= 1:
+            fault = "no % sign, though others have one"
+            raise self.source.refusal([name], bare, fault, "Write or format them all alike.")
         return values, percent
 
     def numbers(self, name: str) -> Floats:

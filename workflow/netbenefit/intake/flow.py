@@ -1,6 +1,5 @@
 """The account of a cohort: how its files were read, who was left out, and who was analysed."""
 
-from collections.abc import Callable
 from pathlib import PureWindowsPath
 
 import numpy as np
@@ -13,7 +12,7 @@ from netbenefit.intake import outcomes
 from netbenefit.intake.columns import Columns
 from netbenefit.intake.describing import Characteristics
 from netbenefit.intake.patients import Patients
-from netbenefit.results.description import Description, Exclusion, FileRead, Flow, Group
+from netbenefit.results.description import Description, Exclusion, FileRead, Flow
 from netbenefit.study import Study
 
 
@@ -46,28 +45,42 @@ def described(
         clusters=None if found.cluster is None else len(np.unique(found.cluster[analysed])),
         imputations=copies if copies > 1 else None,
     )
-    describe, left_out = _describer(study, found, first), ~analysed & first
+    left_out = ~analysed & first
+    characteristics, kept, lost_rows, observed = (
+        found.characteristics,
+        analysed & first,
+        left_out,
+        statuses,
+    )
+    if original := _original(study, found):
+        # As they were observed, before any imputation.
+        name = study.data.id or ""
+        ours, theirs = found.stack.columns.identifiers(name), original.identifiers(name)
+        kept, lost_rows = (np.asarray(pc.is_in(theirs, ours.filter(r))) for r in (kept, left_out))
+        characteristics = Characteristics.read(
+            original, study.data.characteristics, characteristics
+        )
+        codes, time = outcomes.outcome_of(study.outcome, original)
+        observed = outcomes.statuses(study.outcome, codes, time)
+        flow.imputed_outcomes = int((kept & (codes < 0)).sum())
     return Description(
         files=[*map(_how_read, files)],
         flow=flow,
-        analysed=describe(analysed),
-        by_outcome={key: describe(rows & analysed) for key, rows in statuses.items()},
-        excluded=describe(left_out) if left_out.any() else None,
+        analysed=characteristics.of(kept),
+        by_outcome={key: characteristics.of(rows & kept) for key, rows in observed.items()},
+        excluded=characteristics.of(lost_rows) if left_out.any() else None,
         excluded_by_outcome={k: int((rows & left_out).sum()) for k, rows in statuses.items()},
         merged_references={name: columns for name, columns in found.references.items() if columns},
     )
 
 
-def _describer(study: Study, found: Patients, first: Bools) -> Callable[[Bools], Group]:
-    """Describes patients as they were observed, where the file has the incomplete original."""
+def _original(study: Study, found: Patients) -> Columns | None:
+    """The incomplete original of imputed data, if it has one row for each of their patients."""
     original, name = found.stack.original, study.data.id or ""
-    if original is None:
-        return lambda rows: found.characteristics.of(rows & first)
-    observed = Characteristics.read(original, study.data.characteristics, found.characteristics)
-    ours, theirs = found.stack.columns.identifiers(name), original.identifiers(name)
-    if not pc.all(pc.is_in(ours, theirs)).as_py() or found.cluster is not None:
-        return lambda rows: found.characteristics.of(rows & first)
-    return lambda rows: observed.of(np.asarray(pc.is_in(theirs, ours.filter(rows & first))))
+    if original is None or found.cluster is not None:
+        return None
+    whole = pc.is_in(found.stack.columns.identifiers(name), original.identifiers(name))
+    return original if pc.all(whole).as_py() else None
 
 
 def add_development(

@@ -35,6 +35,9 @@ class Findings:
     def strategy(self, name: str) -> Strategy:
         return next(strategy for strategy in self.strategies if strategy.name == name)
 
+    def harm(self, strategy: str, decision: str) -> float:
+        return self.study.models[self.strategy(strategy).model].harm_in(decision)
+
     def groups(self, column: str) -> dict[str, str]:
         """By level of a subgroup or centre column: its population, `<column>=<level>`."""
         return {level: f"{column}={level}" for level in self.summaries.levels[column]}

@@ -170,8 +170,12 @@ def per_thousand(value: float) -> str:
 
 
 def _decimals(metric: Metric, values: tuple[float, ...], difference: bool) -> int:
-    """The metric's decimals, or more where a difference or one of its limits would vanish."""
+    """The metric's decimals, or more where a value, or a limit of a difference, would vanish."""
     sizes = [abs(value) for value in values if difference and _NOISE < abs(value) < 1]
+    largest = max((abs(value) for value in values if not math.isnan(value)), default=0)
+    if not difference and metric.decimals > 2 and _NOISE < largest < 0.005:
+        # With a rare event, a whole interval can lie within the last decimal.
+        return min(max(metric.decimals, 1 - math.floor(math.log10(largest))), 7)
     most = metric.decimals + _MOST_EXTRA_DECIMALS
     for decimals in range(metric.decimals, most):
         if all(_rounded(size, decimals) != 0 for size in sizes):

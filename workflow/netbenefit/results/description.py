@@ -46,6 +46,8 @@ class Flow(BaseModel):
     """By predictions file: its rows with no patient in the cohort."""
     clusters: int | None = None
     imputations: int | None = None
+    imputed_outcomes: int | None = None
+    """Analysed patients with no outcome in the incomplete original. None without that original."""
 
 
 class Distribution(BaseModel):

@@ -13,7 +13,7 @@ from netbenefit.study.schema import Data
 
 _OUTCOME = re.compile(r"outcome|event|status|death|died|dead|mortal|diagnos|disease|case|^y$", re.I)
 _RISK = re.compile(r"risk|prob|pred|model|^p[_. ]|[_. ]p$", re.I)
-_ID = re.compile(r"(^|[_. ])(id|mrn|no|number)$|^(patient|record|subject|pid)$", re.I)
+_ID = re.compile(r"(^|[_. ])(id|mrn|no|number)\W*$|^(patient|record|subject|pid)$", re.I)
 _TIME = re.compile(r"time|follow|days|months|years", re.I)
 _MOST_LEVELS, _MOST_MODELS, _ROWS_LOOKED_AT = 6, 6, 20_000
 
@@ -153,6 +153,8 @@ def draft_study(data_path: str, guess: Guess) -> str:
         _line("  label:", "as in a sentence, such as: death within 30 days"),
         _line("models:", "CHECK: keep those to evaluate, and give each a `label`"),
         *_models(guess, by_level),
+        "  # A points score:  old: {score: COLUMN, higher_is: worse, cutoffs: [5]}",
+        "  # A yes/no test:   scan: {test: COLUMN, positive: Y}",
         "decisions:",
         "  main:",
         *[_line("    positive:", "FILL IN: the levels that call for action, as [a, b]")]

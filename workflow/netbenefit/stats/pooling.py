@@ -26,6 +26,8 @@ def pool(estimates: Floats, variances: Floats, level: float) -> Pooled:
     weights = 1 / (variances + tau_squared)
     mean = np.average(estimates, weights=weights)
     variance = np.average((estimates - mean) ** 2, weights=weights) / (count - 1)
+    # Estimates that agree by chance would otherwise give an interval narrower than their errors.
+    variance = max(variance, 1 / weights.sum())
     sides = np.array([1 - level, 1 + level]) / 2
     interval = mean + special.stdtrit(count - 1, sides) * np.sqrt(variance)
     reach = special.stdtrit(count - 2, sides) if count > 2 else np.full(2, np.nan)

@@ -1,6 +1,7 @@
 """From a study file, or a mapping like it, to a checked study."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,11 @@ from pydantic_core import ErrorDetails
 from netbenefit.errors import UserError
 from netbenefit.study.base import UnknownKey
 from netbenefit.study.checks import problems_in
+from netbenefit.study.checks.outcome import outcome_problems
 from netbenefit.study.document import Document, read_document
 from netbenefit.study.models import UNION_TAGS
 from netbenefit.study.problems import Problem
-from netbenefit.study.schema import Study
+from netbenefit.study.schema import Outcome, Study
 
 _WORDING: dict[str, Any] = {
     **dict.fromkeys(["output", "formats", "status", "about", "value_of_information"], True),
@@ -59,6 +61,9 @@ def _checked(document: Document, name: str) -> Study:
         problems += problems_in(study)
     except ValidationError as error:
         problems += map(_in_plain_words, error.errors())
+        # The outcome can be checked alone, and a new study file has blanks there too.
+        with suppress(ValidationError):
+            problems += outcome_problems(Outcome.model_validate(document.content.get("outcome")))
     if problems:
         found = sorted(
             {(p.line(document.lines), str(p)): None for p in problems}, key=lambda p: p[0]

@@ -1,8 +1,8 @@
 """The models under evaluation."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Discriminator, Field, Tag
+from pydantic import Discriminator, Field, Tag, model_validator
 
 from netbenefit.study import limits
 from netbenefit.study.base import Number, OneOrMore, Section, Share, Text, Texts
@@ -78,6 +78,15 @@ class Model(Section):
     """The file that holds the model's columns, joined to the cohort on `data.id`."""
     scale: Literal["probability", "percent", "logit"] = "probability"
     """How the columns of `risk` or `probabilities` are written."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _cutoffs_as_the_score_is_written(cls, given: Any) -> Any:
+        if isinstance(given, dict) and given.get("score") and "%" in str(given.get("cutoffs")):
+            raise ValueError(
+                "Give a score's `cutoffs` with no % sign: 20 where its column has 20%."
+            )
+        return given
 
     @property
     def sources(self) -> list[Kind]:

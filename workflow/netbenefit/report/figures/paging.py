@@ -29,7 +29,7 @@ def grids(
     most = columns * 3
     step = most - most % size if size <= most else most
     return [
-        Grid(run[first : first + step], columns, keys, square)
+        Grid(run[first : first + step], min(columns, len(run) - first), keys, square)
         for run in runs
         for first in range(0, len(run), step)
     ]

@@ -29,14 +29,16 @@ def _in_patients(findings: Findings, name: str, decision: str, x: float) -> list
             f"would also flag {numbers.count(others.estimate)}."
         ]
     positive, found, avoided = (rows[metric].estimate for metric in metrics[:3])
-    cases, each = findings.size(decision).estimate, numbers.per_thousand
-    estimated = "an estimated " * (findings.study.outcome.type == "survival")
+    each = numbers.per_thousand
+    cases = f"{each(found)} of {each(findings.size(decision).estimate)} cases"
+    if findings.study.outcome.type == "survival":  # Its two estimates need not agree.
+        cases = f"an estimated {each(found)} cases"
     net = f"a net {each(abs(avoided))} {'fewer' if avoided >= 0 else 'more'} interventions"
+    costs = "the cases missed" + " and the harm of using it" * bool(findings.harm(name, decision))
     return [
         f"Per 1,000 {unit}s, acting on it would treat {each(positive)}, leave "
-        f"{each(1 - positive)} untreated, and find {estimated}{each(found)} of {each(cases)} "
-        "cases.",
-        f"Allowing for the cases missed, that amounts to {net} than treating all." * (positive < 1),
+        f"{each(1 - positive)} untreated, and find {cases}.",
+        f"Allowing for {costs}, that amounts to {net} than treating all." * (positive < 1),
     ]
 
 
@@ -60,7 +62,7 @@ def worked_threshold(findings: Findings, decision: str) -> list[str]:
     difference = (
         f"Its difference from the best default was {quoted(findings, 'net_benefit', gain, True)}"
     )
-    harm = findings.study.models[findings.strategy(name).model].harm_in(decision)
+    harm = findings.harm(name, decision)
     if gain and gain.estimate > 0 and not findings.study.is_conditional(decision):
         needed = numbers.counted(
             math.ceil(round(1 / (gain.estimate + harm), 9)), findings.labels.unit
@@ -77,7 +79,8 @@ def mean_gain(findings: Findings, decision: str) -> str:
         for name in findings.as_given
     }
     values = varied(findings, "wauc_nb", rows, difference=True)
-    return f"averaged over the range, the gain in net benefit over the best default {values}"
+    kind = "conditional " * findings.study.is_conditional(decision)
+    return f"averaged over the range, the gain in {kind}net benefit over the best default {values}"
 
 
 def closest_pair(findings: Findings, metric: str, target: str) -> list[str]:

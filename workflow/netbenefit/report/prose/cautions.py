@@ -54,6 +54,11 @@ def _of_predictions(findings: Findings, target: str) -> Iterator[str]:
                 f"was {size} the observed {numbers.percent(findings.size(target).estimate)}, as "
                 "happens when predictions are for another outcome, horizon or scale"
             )
+    for name in findings.giving("verdict"):
+        row = get("alerts_per_100", name, target)
+        if row and round(row.estimate, 9) in (0, 100):
+            everyone = f"{'every' if row.estimate else 'no'} {findings.labels.unit}"
+            yield sentence(f"{start}{findings.labels.in_text(name)} was positive for {everyone}")
     risks = [r for r in findings.summaries.risks if r.model in findings.study.models]
     if squeezed := [r.model for r in risks if r.target == target and r.squeezed]:
         yield sentence(

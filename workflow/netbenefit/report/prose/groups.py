@@ -16,7 +16,7 @@ from netbenefit.report.prose.phrases import (
     varied,
 )
 
-_COMPARED = ("oe_ratio", "calibration_slope", "sensitivity", "specificity", "gain")
+_COMPARED = ("auroc", "oe_ratio", "calibration_slope", "sensitivity", "specificity", "gain")
 
 
 def _metric(measure: str) -> str:
@@ -48,8 +48,9 @@ def _differences(findings: Findings, name: str, decision: str, column: str) -> s
                 f"a {'higher' if row.estimate > 0 else 'lower'} {_words(measure)}"
             )
     if not apart:
-        return "The intervals of all its differences from the largest group include zero." * bool(
-            compared
+        return (
+            "Its differences from the largest group all have intervals that include zero."
+            * bool(compared)
         )
     parts = [f"the group “{level}” had {listed(words)}" for level, words in apart.items()]
     return (

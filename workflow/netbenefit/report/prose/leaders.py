@@ -23,6 +23,8 @@ from netbenefit.report.wording import span
 from netbenefit.study.strategies import TREAT_ALL, TREAT_NONE
 
 _DEFAULTS = [TREAT_NONE, TREAT_ALL]
+_CLOSE = 0.025
+"""As a share of a perfect model's net benefit."""
 
 
 @dataclass(frozen=True)
@@ -64,23 +66,34 @@ class Curves:
         leads = [Lead(names, [*run]) for names, run in groupby(leaders, leaders.__getitem__)]
         if len(leads) <= MOST_LISTED:
             return leads
-        # Curves that weave around each other are told as one stretch.
-        merged = []
-        for brief, run in groupby(leads, lambda lead: len(lead.thresholds) < len(leaders) / 4):
-            parts = [*run]
-            names = [name for name in self.table.columns if any(name in p.names for p in parts)]
-            merged += [Lead(names, [x for p in parts for x in p.thresholds])] if brief else parts
+        # Curves that weave around each other are told as one stretch, while they stay close.
+        close = _CLOSE * self.findings.size(self.decision).estimate
+        merged = leads[:1]
+        for before, lead in pairwise(leads):
+            names = [name for name in self.table.columns if name in merged[-1].names + lead.names]
+            both = Lead(names, merged[-1].thresholds + lead.thresholds)
+            brief = max(len(before.thresholds), len(lead.thresholds)) < len(leaders) / 4
+            merged[-1:] = [both] if brief and self.spread(both) <= close else [merged[-1], lead]
         return merged
+
+    def spread(self, lead: Lead) -> float:
+        part = self.table.reindex(lead.thresholds, columns=lead.names)
+        return float((part.max(axis=1) - part.min(axis=1)).max())
 
 
 def _leading(curves: Curves) -> str:
-    highest = f"the highest {'estimable ' * bool(curves.table.isna().to_numpy().any())}net benefit"
+    kind = "estimable " * bool(curves.table.isna().to_numpy().any())
+    kind += "conditional " * curves.findings.study.is_conditional(curves.decision)
     by_names: dict[tuple[str, ...], list[float]] = {}
     for lead in curves.leads:
         by_names.setdefault(tuple(lead.names), []).extend(lead.thresholds)
     parts: list[str] = []
     for names, thresholds in by_names.items():
-        verb = f"{'shared' if names[1:] else 'had'} {'it' if parts else highest}"
+        verb = "shared " if names[1:] else "had "
+        verb += "it" if parts else f"the highest {kind}net benefit"
+        if apart := curves.spread(Lead([*names], thresholds)):
+            step = 10.0 ** math.floor(math.log10(apart))
+            verb += f", to within {numbers.exact(math.ceil(round(apart / step, 6)) * step)},"
         at = where([*curves.table.index], [x in thresholds for x in curves.table.index])
         parts.append(f"{strategies(curves.findings, names)} {verb} {at}")
     return clauses(parts)
@@ -91,17 +104,10 @@ def _crossings(curves: Curves) -> list[str]:
         f"between {numbers.threshold(a.thresholds[-1])} and {numbers.threshold(b.thresholds[0])}"
         for a, b in pairwise(curves.leads)
     ]
-    shared = [
-        curves.table.reindex(lead.thresholds, columns=lead.names)
-        for lead in curves.leads
-        if lead.names[1:]
-    ]
-    verb = "crossed or met" if shared else "crossed"
-    said = [f"The highest curves {verb} {listed(between)}."] if between else []
-    if apart := max(((part.max(axis=1) - part.min(axis=1)).max() for part in shared), default=0):
-        gap = numbers.number("net_benefit", math.ceil(round(apart * 1000, 6)) / 1000)
-        said.append(f"Curves that shared the lead took turns at it, and were at most {gap} apart.")
-    return said
+    if len(between) > MOST_LISTED:
+        return [f"The lead changed {numbers.spelled(len(between), 'time')}."]
+    verb = "crossed or met" if any(lead.names[1:] for lead in curves.leads) else "crossed"
+    return [f"The highest curves {verb} {listed(between)}."] if between else []
 
 
 def _against_defaults(curves: Curves, name: str) -> str:

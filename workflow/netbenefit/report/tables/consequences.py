@@ -37,7 +37,8 @@ def _counts_note(findings: Findings) -> str:
     if findings.study.outcome.type == "survival":
         return (
             f"TP, FP, FN and TN are estimated at {findings.labels.horizon()}, allowing for "
-            "censoring, and rounded."
+            "censoring, and rounded. Positives and negatives each have their own estimate, so the "
+            "number of cases can differ between rows."
         )
     if findings.study.outcome.prevalence:
         return "TP, FP, FN and TN are the sample’s own counts, unweighted."
@@ -81,7 +82,7 @@ def consequences_tables(findings: Findings) -> list[Table]:
         [
             f"Net benefit is in true positives per {labels.unit}.",
             "Net avoided is the number of interventions avoided, compared with treating all, after "
-            "a penalty for each case missed." * in_patients,
+            "a penalty for each case missed and any harm of the strategy." * in_patients,
             _counts_note(findings),
             *notes.on_net_benefit(findings),
         ],

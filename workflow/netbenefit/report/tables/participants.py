@@ -7,7 +7,7 @@ from netbenefit.report.displays import Table
 from netbenefit.report.findings import Findings
 from netbenefit.report.labels import capitalised
 from netbenefit.report.tables.layout import BLANK, Cell, Noted, Row, block, laid_out
-from netbenefit.results.description import Distribution, Group
+from netbenefit.results.description import Distribution, Flow, Group
 
 _VALUES = (
     "Values are the median (lower to upper quartile), or the number (percentage of those with a "
@@ -63,6 +63,18 @@ def _outcomes(findings: Findings, counts: Sequence[Mapping[str, float] | None]) 
     return block(heading, [[labels.status(key), *_shares(counts, key)] for key in keys])
 
 
+def _imputation_note(flow: Flow) -> str:
+    if flow.imputed_outcomes is None:
+        return "The table describes the first imputed data set." * bool(flow.imputations)
+    only_in_all = (
+        f", so {numbers.count(flow.imputed_outcomes)} with no outcome count only under All"
+    )
+    return (
+        "The table describes the data before "
+        f"imputation{only_in_all * bool(flow.imputed_outcomes)}."
+    )
+
+
 def participants_tables(findings: Findings) -> list[Table]:
     description, labels = findings.description, findings.labels
     columns = [("All", description.analysed)]
@@ -88,9 +100,7 @@ def participants_tables(findings: Findings) -> list[Table]:
         rows,
         [
             _VALUES if len(rows) > 1 else "",
-            "The table describes one data set, and is not pooled over imputations."
-            if description.flow.imputations
-            else "",
+            _imputation_note(description.flow),
         ],
         across=7,
     )
