@@ -60,7 +60,10 @@ def test_pooling_equals_a_direct_reml_fit():
         return w @ (y - np.average(y, weights=w)) ** 2 - np.log(w).sum() + np.log(w.sum())
 
     tau2 = optimize.minimize_scalar(deviance, bounds=(0, 5), options={"xatol": 1e-12}).x
-    fit = sm.WLS(y, np.ones(4), 1 / (v + tau2)).fit()  # Its interval is Hartung and Knapp's.
+    model = sm.WLS(y, np.ones(4), 1 / (v + tau2))
+    # Weighted least squares gives Hartung and Knapp's interval. Ours keeps its scale at 1 or more.
+    scale = {"scale": max(model.fit().scale, 1)}
+    fit = model.fit(cov_type="fixed scale", cov_kwds=scale, use_t=True)
     reach = stats.t(2).ppf(0.975) * np.sqrt(fit.bse[0] ** 2 + tau2)
     row = ours.get("oe_ratio", "good", "treat", population="pooled")
     found = [row.estimate, row.lower, row.upper, row.prediction_lower, row.prediction_upper]
