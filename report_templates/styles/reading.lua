@@ -5,7 +5,7 @@ local reading = {}
 local SAFE = "markdown-raw_html-raw_tex-raw_attribute-native_divs-native_spans-latex_macros"
   .. "-markdown_in_html_blocks-yaml_metadata_block-pandoc_title_block-fancy_lists-example_lists"
   .. "-link_attributes-header_attributes-inline_code_attributes-fenced_code_attributes"
-  .. "-table_attributes-bracketed_spans-auto_identifiers+lists_without_preceding_blankline"
+  .. "-table_attributes-bracketed_spans-auto_identifiers"
 
 function reading.contents(name)
   local file = assert(io.open(name, "rb"))

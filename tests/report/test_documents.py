@@ -37,7 +37,8 @@ TEXT = """\
 # Limitations
 
 As before [@mine2020], see @fig-calibration and @fig-roc.
-<img src="../../../study.yaml"> It costs $5.
+<img src="../../../study.yaml"> It costs $5 since
+2020. That is all.
 
 > Quoted, with a note[^1] and $x^2$.
 
@@ -84,7 +85,7 @@ def test_labels_and_text_stay_text(output, ending):
     for words in [
         "Unit <1>",
         "see Figure 2 and Figure S1.",
-        "It costs $5.",
+        "It costs $5 since 2020. That is all.",
         "The Unit. A book. 2020.",
     ]:
         assert words.replace(" ", "") in squeezed

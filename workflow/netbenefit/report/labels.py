@@ -42,7 +42,8 @@ def listed(items: Iterable[str], conjunction: str = "and") -> str:
         return last
     if len(first) > 1 and any(", " in item for item in [*first, last]):
         return f"{'; '.join(first)}; {conjunction} {last}"
-    comma = "," if any(" and " in item or ", " in item for item in [*first, last]) else ""
+    breaks = (", ", " and ") if len(first) > 1 else (", ",)
+    comma = "," * any(mark in item for mark in breaks for item in [*first, last])
     return f"{', '.join(first)}{comma} {conjunction} {last}"
 
 
