@@ -30,8 +30,7 @@ def _few_events(findings: Findings) -> Iterator[str]:
 def grave_cautions(findings: Findings) -> list[str]:
     """Those that belong in the abstract too."""
     apparent = [
-        "Performance was measured on the data that the models were developed on, so it is likely "
-        "to be optimistic."
+        "Performance was measured on the development data, so it is likely to be optimistic."
     ] * (findings.study.about.validation == "apparent")
     return [*apparent, *_few_events(findings)]
 
