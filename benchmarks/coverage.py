@@ -97,7 +97,8 @@ def summary(found, truth):
     covered = ((lower <= truth) & (truth <= upper)).sum()
     coverage = f"{covered / given.sum():.1%}" if given.any() else "none given"
     coverage += f" of {given.sum()}" * bool(0 < given.sum() < len(found))
-    return f"{round(np.nanmean(estimate) - truth, 4) + 0:+.4f} | {coverage}"
+    bias = f"{np.nanmean(estimate) - truth:+z.4f}".replace("+0.0000", "0.0000").replace("-", "−")
+    return f"{bias} | {coverage}"
 
 
 def main():

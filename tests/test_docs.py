@@ -10,7 +10,8 @@ from netbenefit.report.numbers import METRICS
 from netbenefit.resources import CONFIG, ROOT
 from netbenefit.study import Study
 from support import cohorts
-from support.results import estimates_of
+from support.results import estimates_of, write_study
+from support.running import command, text_of
 
 PAGES = [
     ROOT / "README.md",
@@ -57,13 +58,17 @@ def example_in(name):
     return YAML(typ="safe").load(re.search(r"```yaml\n(.*?)```", page(name), re.DOTALL)[1])
 
 
-def test_the_smallest_study_and_the_example_equation_run():
+def test_the_smallest_study_renders_and_the_example_equation_runs(tmp_path):
     frame = cohorts.binary().rename(columns={"good": "predicted_risk", "age": "bmi"})
     frame = frame.assign(
         died=frame["y"].map({1: "Yes", 0: "No"}), glucose=120, smoker=["yes", "no"] * 200
     )
     smallest = example_in("README.md")
-    assert estimates_of(frame, smallest).get("auroc", "new", "admit").estimate > 0.7
+    assert "gaps left to fill" in command("run", write_study(tmp_path, smallest, frame))
+    for stem in ("manuscript", "supplement", "checklist"):
+        for ending in ("html", "docx", "pdf"):
+            text = text_of(tmp_path / "results" / "study" / f"{stem}.{ending}")
+            assert "Evaluation of a prediction model" in text
     assert estimates_of(frame, smallest | example_in("docs/equations.md")).get(
         "brier", "published", "admit"
     )

@@ -107,7 +107,9 @@ TYPED_FILES = {
     "a.dta": labelled(pyreadstat.write_dta),
     "a.sav": labelled(pyreadstat.write_sav),
     "a.xpt": lambda path: pyreadstat.write_xport(FRAME, str(path)),
-    "a.rds": lambda path: rdata.write_rds(path, FACTORS),
+    "a.rds": lambda path: rdata.write_rds(
+        path, FACTORS.astype({"id": object, "test": "category", "site": "category"})
+    ),
 }
 
 
