@@ -59,6 +59,7 @@ def _set(document: Document, styles: dict[str, Any], spacing: float, font: str |
         style = style or document.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
         for child in [*style.element.findall(qn("w:rPr")), *style.element.xpath("w:pPr/w:jc")]:
             child.getparent().remove(child)
+        size = 10.5 if spaced and spacing < 2 else size  # Only the manuscript is set for review.
         style.font.name, style.font.size, style.font.bold = font, Pt(size), bold
         style.font.italic, style.font.color.rgb = name == "Heading 3", RGBColor(0, 0, 0)
         layout = style.paragraph_format

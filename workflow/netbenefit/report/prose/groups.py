@@ -19,10 +19,6 @@ from netbenefit.report.prose.phrases import (
 _COMPARED = ("auroc", "oe_ratio", "calibration_slope", "sensitivity", "specificity", "gain")
 
 
-def _metric(measure: str) -> str:
-    return "wauc_nb" if measure == "gain" else measure
-
-
 def _words(measure: str) -> str:
     return "gain in net benefit" if measure == "gain" else numbers.metric_name(measure)
 
