@@ -65,8 +65,7 @@ def risk_summary(design: Design, target: str, model: str) -> public.RiskSummary:
     problems = design.problems[ALL, target]
     problem = _stacked(problems)
     risk, highest = problem.risks[model], max(np.quantile(r, 0.99) for r in problem.risks.values())
-    top = next((t for t in (0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8) if highest <= t), 1.0)
-    edges = np.linspace(0, top, BINS + 1).round(9)
+    edges = np.linspace(0, public.round_top(highest), BINS + 1).round(9)
     shares = np.histogram(risk, edges, weights=problem.weight)[0] / problem.weight.sum()
     group = _groups(risk, min(10, problems[0].size // SMALLEST_GROUP))
     members = [np.flatnonzero(group == number) for number in range(group.max() + 1)]

@@ -106,8 +106,8 @@ def _identify(found: Patients, *, joining: bool) -> None:
         if found.cluster.max() + 1 < FEWEST_CLUSTERS:
             raise UserError(
                 f"{stack.columns.source.name}, column `{data.cluster}`: fewer than "
-                f"{FEWEST_CLUSTERS} "
-                "clusters are too few to resample. For hospitals, use `data.centre`."
+                f"{FEWEST_CLUSTERS} clusters are too few to resample. For hospitals, use "
+                "`data.centre`."
             )
     if not data.id:
         return

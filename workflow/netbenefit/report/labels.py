@@ -141,6 +141,10 @@ class Labels:
             return capitalised(decision.label or decision.action or in_words(name))
         return capitalised(self.target(name)) + self.within()
 
+    def if_several(self, name: str) -> str:
+        """A decision's heading, or nothing where it is the only one."""
+        return self.decision(name) if len(self.study.decisions) > 1 else ""
+
     def about(self, name: str) -> str:
         """A decision as in the middle of a sentence, after "for"."""
         decision = self.study.decisions[name]

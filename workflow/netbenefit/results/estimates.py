@@ -27,6 +27,19 @@ def six_digits(x: float) -> float:
     return float(f"{x:.6g}")
 
 
+def names_of(
+    metric: str,
+    model: str,
+    target: str,
+    *,
+    comparator: str = "",
+    scenario: str = "",
+    population: str = "all",
+) -> tuple[str, ...]:
+    """A statistic's values in the columns NAMES."""
+    return population, model, comparator, target, scenario, metric
+
+
 @dataclass(frozen=True)
 class Estimate:
     """One row's values. NaN stands for none, and `status` then says why."""
@@ -74,27 +87,16 @@ class Estimates:
     def _positions(self) -> dict[object, list[int]]:
         return {key: list(rows) for key, rows in self.table.groupby(NAMES).indices.items()}
 
-    def rows(
-        self,
-        metric: str,
-        model: str = "",
-        target: str = "",
-        *,
-        comparator: str = "",
-        scenario: str = "",
-        population: str = "all",
-    ) -> pd.DataFrame:
+    def rows(self, metric: str, model: str = "", target: str = "", **key: str) -> pd.DataFrame:
         """The statistic's rows, in order of x. Empty if the study has none."""
-        key = (population, model, comparator, target, scenario, metric)
-        return self.table.iloc[self._positions.get(key, [])]
+        return self.table.iloc[self._positions.get(names_of(metric, model, target, **key), [])]
 
     def get(
         self, metric: str, model: str = "", target: str = "", x: float | None = None, **key: str
     ) -> Estimate | None:
         """One row, by the same key as `rows`. None if the study has no such row."""
-        names = {"population": "all", "metric": metric, "model": model, "target": target} | key
         wanted = None if x is None else six_digits(x)
-        for position in self._positions.get(tuple(names.get(name, "") for name in NAMES), []):
+        for position in self._positions.get(names_of(metric, model, target, **key), []):
             at, *values = self._values[position]
             if at == wanted or (wanted is None and math.isnan(at)):
                 return Estimate(*values)

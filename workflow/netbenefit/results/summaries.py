@@ -5,6 +5,13 @@ Counts are averaged over imputations, and shares are weighted in a case-control 
 
 from pydantic import BaseModel
 
+_TOPS = (0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8)
+
+
+def round_top(highest: float) -> float:
+    """Where a histogram or an axis of risks ends, to hold this one."""
+    return next((top for top in _TOPS if highest <= top), 1.0)
+
 
 class RiskSummary(BaseModel):
     """One model's risks for a decision, or for one level (`level=<name>`)."""

@@ -8,7 +8,15 @@ import pandas as pd
 
 from netbenefit.report import numbers
 from netbenefit.report.documents.markup import escaped
-from netbenefit.results.estimates import COLUMNS, KEY, NAMES, Estimate, Estimates, six_digits
+from netbenefit.results.estimates import (
+    COLUMNS,
+    KEY,
+    NAMES,
+    Estimate,
+    Estimates,
+    names_of,
+    six_digits,
+)
 
 _VALUES = COLUMNS[len(KEY) :]
 _HEADER = [
@@ -39,8 +47,7 @@ class NotingEstimates(Estimates):
     def get(
         self, metric: str, model: str = "", target: str = "", x: float | None = None, **key: str
     ) -> Estimate | None:
-        names = {"population": "all", "metric": metric, "model": model, "target": target} | key
-        self.asked[*(names.get(name, "") for name in NAMES), x and six_digits(x)] = None
+        self.asked[*names_of(metric, model, target, **key), x and six_digits(x)] = None
         return super().get(metric, model, target, x, **key)
 
 

@@ -11,9 +11,7 @@ from netbenefit.report.figures.marks import Axis, Histogram, Key, Page, Panel, S
 from netbenefit.report.figures.paging import grids
 from netbenefit.report.findings import Findings
 from netbenefit.report.labels import capitalised
-from netbenefit.results.summaries import RiskSummary
-
-_TOPS = (0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1.0)
+from netbenefit.results.summaries import RiskSummary, round_top
 
 
 def _diagonal(top: float) -> Series:
@@ -28,7 +26,7 @@ def _calibration_panels(findings: Findings, target: str, subtitle: str) -> list[
         for each in risks
         for value in (each.bin_edges[-1], *each.group_predicted, *each.group_observed)
     )
-    top = next((top for top in _TOPS if highest <= top), 1.0)
+    top = round_top(highest)
     return [_calibration_panel(findings, each, top, subtitle) for each in risks]
 
 

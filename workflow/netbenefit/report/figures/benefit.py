@@ -14,15 +14,12 @@ from netbenefit.report.findings import Findings
 from netbenefit.study.strategies import BEST_DEFAULT, TREAT_ALL, TREAT_NONE
 
 _EVERY_THRESHOLD = (0.0, 1.0)
+_NO_BANDS = "So many bands would hide each other: the supplement draws each strategy’s on its own."
 _DENSITY = replace(TINT, colour="#D5CFBA")
 
 
 def _strategies(findings: Findings) -> list[str]:
     return [*findings.treating, TREAT_ALL, TREAT_NONE]
-
-
-def _title(findings: Findings, decision: str) -> str:
-    return findings.labels.decision(decision) if len(findings.study.decisions) > 1 else ""
 
 
 def curves_panel(
@@ -47,7 +44,7 @@ def curves_panel(
     if findings.study.is_conditional(decision):
         label = f"Conditional {label.lower()}"
     y = Axis(label, limits, "percent" if standardized else "plain")
-    return Panel(_title(findings, decision), "", lines.threshold_axis(span), y, series)
+    return Panel(findings.labels.if_several(decision), "", lines.threshold_axis(span), y, series)
 
 
 def _pages(
@@ -67,46 +64,30 @@ def _pages(
     ]
 
 
-def _in_range(findings: Findings, *, standardized: bool) -> list[list[Panel]]:
+def _in_range(findings: Findings, what: str, *said: str, standardized: bool = False) -> list[Page]:
     banded = lines.banded(findings)
-    return [
-        [
-            replace(
-                curves_panel(findings, name, d.range, standardized=standardized, banded=banded),
-                odds=True,
-            )
-        ]
-        for name, d in findings.study.decisions.items()
+    panels = [
+        curves_panel(findings, name, decision.range, standardized=standardized, banded=banded)
+        for name, decision in findings.study.decisions.items()
     ]
-
-
-def _bands(findings: Findings) -> str:
-    if lines.banded(findings):
-        return lines.bands_note(findings)
-    return "So many bands would hide each other: the supplement draws each strategy’s on its own."
+    bands = lines.bands_note(findings) if banded else _NO_BANDS
+    keys = lines.legend(findings, _strategies(findings))
+    return _pages(findings, [[replace(p, odds=True)] for p in panels], keys, what, *said, bands)
 
 
 def decision_curves(findings: Findings) -> list[Page]:
-    return _pages(
+    return _in_range(
         findings,
-        _in_range(findings, standardized=False),
-        lines.legend(findings, _strategies(findings)),
         "Decision curves over the clinical range of thresholds",
         f"Net benefit is in true positives per {findings.labels.unit}, and the highest curve at a "
         "threshold is the best strategy there.",
         "A harm-to-benefit ratio of 1:9 means that one true positive is worth nine false ones.",
-        _bands(findings),
     )
 
 
 def standardized_curves(findings: Findings) -> list[Page]:
-    return _pages(
-        findings,
-        _in_range(findings, standardized=True),
-        lines.legend(findings, _strategies(findings)),
-        "Standardized decision curves",
-        notes.STANDARDIZED,
-        _bands(findings),
+    return _in_range(
+        findings, "Standardized decision curves", notes.STANDARDIZED, standardized=True
     )
 
 
@@ -140,7 +121,11 @@ def differences(findings: Findings) -> list[Page]:
         groups.append(
             [
                 Panel(
-                    title, _title(findings, name), lines.threshold_axis(span), y, [_zero(span), s]
+                    title,
+                    findings.labels.if_several(name),
+                    lines.threshold_axis(span),
+                    y,
+                    [_zero(span), s],
                 )
                 for title, s in zip(titles, series, strict=True)
             ]
@@ -169,7 +154,7 @@ def avoided(findings: Findings) -> list[Page]:
         series = [replace(each, y=1000 * each.y) for each in per_patient]
         y = Axis("Net interventions avoided per 1,000", lines.above_zero(series, 20, series[2:]))
         x = lines.threshold_axis(decision.range)
-        panels.append([Panel(_title(findings, name), "", x, y, series, odds=True)])
+        panels.append([Panel(findings.labels.if_several(name), "", x, y, series, odds=True)])
     if not panels:
         return []
     return _pages(
@@ -227,7 +212,7 @@ def uncertainty(findings: Findings) -> list[Page]:
         value = Series("evpi", NEUTRAL, rows["x"].to_numpy(), rows["estimate"].to_numpy())
         best = Axis("Probability of being best", (-0.03, 1.03), "percent")
         worth = Axis("EVPI (net benefit)", lines.padded(*lines.extent([value], 0, 1e-4)))
-        title = _title(findings, name)
+        title = findings.labels.if_several(name)
         groups.append([Panel(title, "", x, best, shares), Panel(title, "", x, worth, [value])])
     return _pages(
         findings,
@@ -237,6 +222,5 @@ def uncertainty(findings: Findings) -> list[Page]:
         f"Left: the share of {numbers.count(findings.study.bootstrap.replicates)} bootstrap "
         "replicates in which each strategy had the highest net benefit.",
         "Right: the expected value of perfect information (EVPI), the most net benefit that "
-        "further "
-        "data could be expected to add.",
+        "further data could be expected to add.",
     )

@@ -3,7 +3,7 @@
 from netbenefit.report.findings import Findings
 from netbenefit.report.prose import areas, benefit, cohort, leaders, performance
 from netbenefit.report.prose.cautions import grave_cautions
-from netbenefit.report.prose.phrases import by_phrase, opening, sentence, strategies
+from netbenefit.report.prose.phrases import opening, said_of, sentence
 
 _MOST_DECISIONS = 2
 
@@ -18,9 +18,7 @@ def _accuracy(findings: Findings, target: str) -> list[str]:
     faults = {
         name: performance.miscalibration(findings, name, target) for name in findings.giving("risk")
     }
-    return said + [
-        f"{strategies(findings, names)} {p}" for p, names in by_phrase(faults).items() if p
-    ]
+    return said + said_of(findings, faults)
 
 
 def performance_in_brief(findings: Findings) -> list[str]:

@@ -11,8 +11,8 @@ from netbenefit.report.prose.phrases import (
     opening,
     quoted,
     ranked,
+    said_of,
     sentence,
-    strategies,
     varied,
 )
 
@@ -69,11 +69,7 @@ def _without_gain(findings: Findings, decision: str, groups: dict[str, str]) -> 
             phrases[name] = f"did {verb} subgroup with an estimate" * bool(gains)
         else:
             phrases[name] = f"did no better than the best default in {listed(lacking)}"
-    return [
-        f"On average over the range, {strategies(findings, names)} {phrase}."
-        for phrase, names in by_phrase(phrases).items()
-        if phrase
-    ]
+    return [f"On average over the range, {clause}." for clause in said_of(findings, phrases)]
 
 
 def _unassessed(findings: Findings, decision: str, groups: dict[str, str]) -> list[str]:
@@ -174,8 +170,7 @@ def available(findings: Findings) -> list[str]:
             said.append(
                 sentence(
                     f"{opening(findings, decision)}{whose} in net benefit over the best default "
-                    "was "
-                    f"{quoted(findings, 'wauc_nb', gains[0], True)} on all of them, and "
+                    f"was {quoted(findings, 'wauc_nb', gains[0], True)} on all of them, and "
                     f"{numbers.estimate('wauc_nb', gains[1], difference=True)} on the common set"
                 )
             )

@@ -13,8 +13,8 @@ from netbenefit.report.findings import Findings
 from netbenefit.report.labels import listed
 from netbenefit.report.prose.phrases import (
     MOST_LISTED,
-    by_phrase,
     clauses,
+    said_of,
     sentence,
     strategies,
     where,
@@ -154,7 +154,7 @@ def headline(findings: Findings, decision: str) -> str:
 def harms(findings: Findings, decision: str) -> list[str]:
     curves = Curves(findings, decision)
     phrases = {name: clauses(_harms(curves, name)) for name in findings.as_given}
-    return [sentence(f"{strategies(findings, n)} {p}") for p, n in by_phrase(phrases).items() if p]
+    return [*map(sentence, said_of(findings, phrases))]
 
 
 def harms_in_brief(findings: Findings) -> list[str]:
@@ -167,9 +167,8 @@ def harms_in_brief(findings: Findings) -> list[str]:
 
 def against_defaults(findings: Findings, decision: str) -> list[str]:
     curves = Curves(findings, decision)
-    phrases = by_phrase({name: _against_defaults(curves, name) for name in findings.as_given})
-    said = [sentence(f"{strategies(findings, names)} {p}") for p, names in phrases.items() if p]
-    return said + _gaps(curves)
+    phrases = {name: _against_defaults(curves, name) for name in findings.as_given}
+    return [*map(sentence, said_of(findings, phrases)), *_gaps(curves)]
 
 
 def ranking(findings: Findings, decision: str) -> list[str]:

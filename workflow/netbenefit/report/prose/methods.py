@@ -3,7 +3,7 @@
 from netbenefit.report import numbers
 from netbenefit.report.findings import Findings
 from netbenefit.report.labels import listed
-from netbenefit.report.prose.phrases import by_phrase, sentence, strategies
+from netbenefit.report.prose.phrases import by_phrase, said_of, sentence, strategies
 from netbenefit.report.wording import span
 
 _KINDS = {
@@ -81,10 +81,8 @@ def _output(findings: Findings, name: str) -> str:
 
 def models(findings: Findings) -> list[str]:
     study, labels = findings.study, findings.labels
-    outputs = by_phrase({name: _output(findings, name) for name in study.models})
-    said = [
-        sentence(f"{strategies(findings, names)} {phrase}") for phrase, names in outputs.items()
-    ]
+    outputs = {name: _output(findings, name) for name in study.models}
+    said = [*map(sentence, said_of(findings, outputs))]
     for name, model in study.models.items():
         if cutoffs := [
             s.name for s in findings.strategies if s.model == name and s.cutoff is not None

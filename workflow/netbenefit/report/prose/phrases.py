@@ -109,3 +109,9 @@ def by_phrase(phrases: Mapping[str, str]) -> dict[str, list[str]]:
     for name, phrase in phrases.items():
         groups.setdefault(phrase, []).append(name)
     return groups
+
+
+def said_of(findings: Findings, phrases: Mapping[str, str]) -> list[str]:
+    """From a phrase for each strategy: a clause for each phrase, about all that share it."""
+    groups = by_phrase(phrases).items()
+    return [f"{strategies(findings, names)} {phrase}" for phrase, names in groups if phrase]

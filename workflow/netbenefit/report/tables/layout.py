@@ -73,8 +73,7 @@ def block(heading: str, rows: Iterable[Row]) -> list[Row]:
 
 def decision_heading(findings: Findings, decision: str, *details: str) -> str:
     """The decision, where there are several, and then the details."""
-    named = [findings.labels.decision(decision)] if len(findings.study.decisions) > 1 else []
-    return "; ".join([*named, *details])
+    return "; ".join(filter(None, [findings.labels.if_several(decision), *details]))
 
 
 def by_decision(findings: Findings, rows_of: Callable[[str], Iterable[Row]]) -> list[Row]:
