@@ -14,7 +14,7 @@ from netbenefit.report.findings import Findings
 from netbenefit.study.strategies import BEST_DEFAULT, TREAT_ALL, TREAT_NONE
 
 _EVERY_THRESHOLD = (0.0, 1.0)
-_NO_BANDS = "So many bands would hide each other: the supplement draws each strategy’s on its own."
+_NO_BANDS = "So many bands would hide each other. The supplement gives each gain with its band."
 _DENSITY = replace(TINT, colour="#D5CFBA")
 
 

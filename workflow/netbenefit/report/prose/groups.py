@@ -126,7 +126,7 @@ def centres(findings: Findings, decision: str) -> list[str]:
     reasons = by_phrase({level: findings.unassessed(decision, p) for level, p in groups.items()})
     enough = numbers.count(len(reasons.pop("", [])))
     why = (
-        listed(f"{len(levels)} had {reason}" for reason, levels in reasons.items())
+        listed(f"{reason} in {len(levels)}" for reason, levels in reasons.items())
         if reasons
         else ""
     )
